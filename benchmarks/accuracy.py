@@ -1,0 +1,140 @@
+"""Five-shot accuracy of AMLDA, its ablations and plain prompt tuning. It resumes where it stopped.
+
+python -m benchmarks.accuracy DATA
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from pathlib import Path
+from statistics import mean, stdev
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+import torch
+
+from benchmarks.data import RESULTS, Split
+from fstc_core import FewShotClassifier
+from fstc_core.amlda.groundwork import lay_groundwork
+from fstc_core.amlda.head import TRAINED_SCALE
+from fstc_core.amlda.model import AmldaModel
+from fstc_core.amlda.schedule import plan_epochs
+from fstc_core.amlda.training import Observer, train
+from fstc_core.evaluation.scores import score
+from fstc_core.lm.backbone import Backbone
+from fstc_core.lm.device import BASE_BACKBONE
+from fstc_core.settings import Training
+from fstc_core.task import ClassSpec, Example, Task
+
+DATASETS = ("ag_news", "dbpedia", "sst2", "amazon_polarity")
+TEST_ROWS = 1000
+
+
+def amlda(task: Task, seed: int, cache: Path, **settings: Any) -> AmldaModel:
+    classifier = FewShotClassifier(model=BASE_BACKBONE, seed=seed, verbose=False, **settings)
+    return classifier.fit_task(task, cache=cache).model_
+
+
+def names_only(task: Task) -> Task:
+    return replace(task, classes=tuple(ClassSpec(name, k=0) for name in task.names))
+
+
+def prompt_tuning(task: Task, seed: int, cache: Path) -> AmldaModel:
+    """Cross-entropy on the class names' own logits, with the paper's learning rate and epochs."""
+    ground = lay_groundwork(Backbone.load(BASE_BACKBONE, cache=cache), names_only(task))
+    lm = ground.backbone.lm
+    token_biases = lm.logits(torch.zeros_like(ground.centre))
+    biases = [
+        sum(w.weight * token_biases[lm.vocabulary.token_ids(w.word)].mean() for w in own.words)
+        for own in ground.verbalizer
+    ]
+    # In place of calibration, the centre that gives each name the bias of its own logit.
+    centre = -torch.linalg.pinv(ground.vectors) @ torch.tensor(biases)
+    ground = replace(ground, vectors=ground.vectors / TRAINED_SCALE, centre=centre)
+    training = Training(
+        epochs=5, learning_rate=3e-5, batch_size=8, augment=False, adversarial=False
+    )
+    return replace(
+        train(ground, plan_epochs(ground, [], training, seed), training, Observer()), centre=centre
+    )
+
+
+def tuned_names(task: Task, seed: int, cache: Path) -> AmldaModel:
+    return amlda(names_only(task), seed, cache, augment=False, adversarial=False)
+
+
+VARIANTS: dict[str, Callable[[Task, int, Path], AmldaModel]] = {
+    "AMLDA": amlda,
+    "without augmentation": partial(amlda, augment=False),
+    "without DAAT": partial(amlda, adversarial=False),
+    "plain prompt tuning": prompt_tuning,
+    "class names, with our calibration and steps": tuned_names,
+}
+
+
+def measure(folder: Path, variant: str, seed: int, cache: Path) -> dict[str, Any]:
+    shots = Split.read(folder / "train.csv").shots(seed)
+    test = Split.read(folder / "test.csv").head(TEST_ROWS)
+    names = sorted(set(shots.labels))
+    examples = tuple(map(Example, shots.texts, map(names.index, shots.labels)))
+    model = VARIANTS[variant](Task(tuple(map(ClassSpec, names)), examples), seed, cache)
+    predicted = model.scores(test.texts).argmax(1).tolist()
+    scores = score(list(map(names.index, test.labels)), predicted, names)
+    return {
+        "accuracy": scores.accuracy,
+        "macro_f1": round(scores.macro_f1, 4),
+        "template": model.template.pattern,
+    }
+
+
+def stored(path: Path) -> dict[tuple[str, str, int], float]:
+    rows = map(json.loads, path.read_text().splitlines() if path.exists() else [])
+    return {(row["variant"], row["dataset"], row["seed"]): row["accuracy"] for row in rows}
+
+
+def table(results: dict[tuple[str, str, int], float], datasets: tuple[str, ...]) -> str:
+    cells = defaultdict(list)
+    for (variant, dataset, _), accuracy in results.items():
+        cells[variant, dataset].append(100 * accuracy)
+    lines = [f"| | {' | '.join(datasets)} | mean | seeds |", "| --- " * (len(datasets) + 3) + "|"]
+    for variant in VARIANTS:
+        row = [cells[variant, dataset] for dataset in datasets]
+        if (seeds := min(map(len, row))) > 1:
+            spreads = " | ".join(f"{mean(cell):.1f} ± {stdev(cell):.1f}" for cell in row)
+            lines.append(f"| {variant} | {spreads} | {mean(map(mean, row)):.1f} | {seeds} |")
+    return "\n".join(lines)
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.option("--dataset", "datasets", multiple=True, default=DATASETS)
+@click.option(
+    "--variant", "variants", multiple=True, type=click.Choice(VARIANTS), default=tuple(VARIANTS)
+)
+@click.option("--seed", "seeds", multiple=True, type=int, default=tuple(range(5)))
+@click.option("--out", type=click.Path(path_type=Path), default=RESULTS / "accuracy.jsonl")
+def main(
+    data: Path,
+    datasets: tuple[str, ...],
+    variants: tuple[str, ...],
+    seeds: tuple[int, ...],
+    out: Path,
+) -> None:
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory() as scratch:
+        for variant, seed, dataset in product(variants, seeds, datasets):
+            if (variant, dataset, seed) not in stored(out):
+                result = measure(data / dataset, variant, seed, Path(scratch) / "cache.db")
+                line = json.dumps({"variant": variant, "dataset": dataset, "seed": seed, **result})
+                with out.open("a") as file:
+                    print(line, file=file)
+                click.echo(line, err=True)
+    click.echo(table(stored(out), datasets))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""Benchmark data: a folder of datasets, each with a train.csv and a test.csv."""
+
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+from fstc_core.files.read import read_table
+
+RESULTS = Path(__file__).parent / "results"
+SHOTS = 5
+
+
+@dataclass(frozen=True)
+class Split:
+    texts: list[str]
+    labels: list[str]
+
+    @classmethod
+    def read(cls, path: Path) -> "Split":
+        return cls(*read_table(path).examples())
+
+    def head(self, rows: int) -> "Split":
+        return Split(self.texts[:rows], self.labels[:rows])
+
+    def shots(self, seed: int) -> "Split":
+        """A few rows of each class, in file order."""
+        rng = random.Random(seed)
+        rows = sorted(
+            row
+            for name in sorted(set(self.labels))
+            for row in rng.sample(
+                [i for i, label in enumerate(self.labels) if label == name], SHOTS
+            )
+        )
+        return Split([self.texts[row] for row in rows], [self.labels[row] for row in rows])

@@ -1,0 +1,1 @@
+"""AMLDA: label words (BAVC), augmentation (LEG, PGG, LES) and adversarial training (DAAT)."""

@@ -1,0 +1,144 @@
+"""BAVC: each class's label words, from its name, its examples and a person's choices."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+from torch import Tensor
+
+from fstc_core.amlda.bmi import adaptive_k, bmi
+from fstc_core.errors import FstcError
+from fstc_core.lm.backbone import Backbone
+from fstc_core.lm.masked import MaskedLM
+from fstc_core.task import MAX_LABEL_WORDS, ClassSpec, Task
+from fstc_core.text.vocabulary import content_words
+
+CANDIDATES_PER_EXAMPLE = 100
+# Five texts' likeliest words describe those texts. Leaning towards the name describes the class.
+NAME_TILT = 10.0
+NAME_SHARE = 1 / 3
+PIN_WEIGHT = 3.0  # a pinned word counts for this many found ones
+
+_EXAMPLES_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class LabelWord:
+    word: str
+    bmi: float
+    weight: float  # its share of the class's score
+    origin: Literal["name", "found", "pinned"]
+
+
+@dataclass(frozen=True)
+class ClassWords:
+    words: tuple[LabelWord, ...]  # in use, highest BMI first
+    ranking: tuple[tuple[str, float], ...]  # the words that k cuts, with their BMI
+    k: int
+    adaptive_k: int
+
+    def top(self, count: int) -> tuple[str, ...]:
+        """The words that augmentation inserts: pinned ones first, then by BMI."""
+        ordered = sorted(self.words, key=lambda word: word.origin != "pinned")
+        return tuple(word.word for word in ordered[:count])
+
+
+def build_verbalizer(backbone: Backbone, task: Task, states: Tensor) -> tuple[ClassWords, ...]:
+    """`states` are the examples' mask states, [examples, width]."""
+    counts, prior = _evidence(backbone, task, states)
+    anchors = torch.stack([anchor(backbone.lm, spec) for spec in task.classes])
+    prior *= torch.exp(NAME_TILT * backbone.words.likeness(anchors).double())
+    # Each class gets the same mass, or one with a telling name would take the others' words.
+    prior /= (prior * counts).sum(1, keepdim=True)
+    scores = bmi(counts, prior)
+    owners = scores.argmax(0)
+
+    pinned = {word for spec in task.classes for word in spec.pinned}
+    named = {word for spec in task.classes for word in content_words(spec.name)}
+    verbalizer = []
+    for label, spec in enumerate(task.classes):
+        unavailable = pinned | set(spec.banned)
+        names = [word for word in content_words(spec.name) if word not in unavailable]
+        owned = torch.where(owners == label, scores[label], 0.0)
+        ranking = _ranking(backbone.lm, owned, unavailable | (named - set(names)))
+        verbalizer.append(_class_words(backbone.lm, spec, names, ranking, scores[label]))
+    return tuple(verbalizer)
+
+
+def anchor(lm: MaskedLM, spec: ClassSpec) -> Tensor:
+    """What a class is said to be about, as a word vector: its name and description alike."""
+    phrases = [
+        words for phrase in (spec.name, spec.description) if (words := content_words(phrase))
+    ]
+    return torch.stack(
+        [torch.stack(list(map(lm.word_vector, words))).mean(0) for words in phrases]
+    ).mean(0)
+
+
+def class_vectors(lm: MaskedLM, words: Sequence[Sequence[LabelWord]]) -> Tensor:
+    """W_s of Eq 11, [classes, width]: a class's score is the weighted mean logit of its words."""
+    return torch.stack(
+        [
+            torch.stack([word.weight * lm.word_vector(word.word) for word in own]).sum(0)
+            for own in words
+        ]
+    )
+
+
+def _evidence(backbone: Backbone, task: Task, states: Tensor) -> tuple[Tensor, Tensor]:
+    """count(v, C) and Pr(v | C), each [classes, words], as means over the class's examples."""
+    counts = torch.zeros(len(task.classes), len(backbone.lm.vocabulary.words), dtype=torch.float64)
+    prior = torch.zeros_like(counts)
+    chunks = zip(
+        states.split(_EXAMPLES_AT_ONCE),
+        torch.tensor(task.labels).split(_EXAMPLES_AT_ONCE),
+        strict=True,
+    )
+    for chunk, labels in chunks:
+        probabilities = backbone.words.probabilities(chunk).double()
+        top = probabilities.topk(min(CANDIDATES_PER_EXAMPLE, counts.shape[1])).indices
+        counts.index_add_(0, labels, torch.zeros_like(probabilities).scatter_(1, top, 1.0))
+        prior.index_add_(0, labels, probabilities)
+    sizes = torch.tensor(task.counts)[:, None]
+    return counts / sizes, prior / sizes
+
+
+def _ranking(lm: MaskedLM, scores: Tensor, excluded: set[str]) -> list[tuple[str, float]]:
+    top = scores.topk(min(MAX_LABEL_WORDS + len(excluded), len(scores)))
+    words = [lm.vocabulary.words[index] for index in top.indices.tolist()]
+    ranked = zip(words, top.values.tolist(), strict=True)
+    return [(word, score) for word, score in ranked if score > 0 and word not in excluded][
+        :MAX_LABEL_WORDS
+    ]
+
+
+def _class_words(
+    lm: MaskedLM,
+    spec: ClassSpec,
+    names: list[str],
+    ranking: list[tuple[str, float]],
+    scores: Tensor,
+) -> ClassWords:
+    knee = adaptive_k(torch.tensor([score for _, score in ranking]))
+    k = knee if spec.k is None else min(spec.k, len(ranking))
+    votes = {word: 1.0 for word, _ in ranking[:k]} | dict.fromkeys(spec.pinned, PIN_WEIGHT)
+    if not votes and not names:
+        raise FstcError(
+            f"{spec.name!r} has no label words left. Add one, lift a ban or raise its k."
+        )
+
+    name_share = NAME_SHARE if names and votes else float(bool(names))
+    weights: Counter[str] = Counter()
+    for share, group in ((1 - name_share, votes), (name_share, dict.fromkeys(names, 1.0))):
+        weights.update({word: share * vote / sum(group.values()) for word, vote in group.items()})
+
+    def label_word(word: str) -> LabelWord:
+        score = float(scores[lm.vocabulary.index[word]]) if word in lm.vocabulary.index else 0.0
+        if word in spec.pinned:
+            return LabelWord(word, score, weights[word], "pinned")
+        return LabelWord(word, score, weights[word], "name" if word in names else "found")
+
+    words = sorted(map(label_word, weights), key=lambda word: -word.bmi)
+    return ClassWords(tuple(words), tuple(ranking), k, knee)

@@ -1,0 +1,164 @@
+"""A user's table, and which of its columns hold the texts and the labels."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from fstc_core.errors import FstcError, listed
+
+# In order of preference.
+TEXT_HEADERS = (
+    *("text", "texts", "sentence", "content", "body", "message", "review", "comment", "tweet"),
+    *(
+        "utterance",
+        "document",
+        "question",
+        "query",
+        "answer",
+        "response",
+        "feedback",
+        "description",
+    ),
+)
+LABEL_HEADERS = (
+    *("label", "labels", "class", "category", "intent", "sentiment", "topic", "target", "tag"),
+    *("classname", "labelname", "labeltext"),
+)
+
+
+def header_key(header: str) -> str:
+    return re.sub(r"[\W_]+", "", header).casefold()
+
+
+def name_key(name: str) -> str:
+    """Labels that differ only in case or spacing name one class."""
+    return " ".join(name.split()).casefold()
+
+
+def cell_text(cell: Any) -> str:
+    """A cell as a person sees it: Excel and JSON hold the label 1 as the number 1.0."""
+    if cell is None or cell != cell:
+        return ""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells keep the type that the file gave them. `numbers` are the rows' places in the file."""
+
+    name: str
+    columns: list[str]
+    rows: list[list[Any]]
+    numbers: Sequence[int] = ()
+
+    def number(self, row: int) -> int:
+        return self.numbers[row] if self.numbers else row + 1
+
+    def text_column(self, chosen: str | None = None, label_column: str | None = None) -> str:
+        if len(self.columns) == 1 and chosen is None:
+            return self.columns[0]
+        if column := self._column(chosen, TEXT_HEADERS):
+            return column
+        labels = self.label_column(label_column)
+        others = [name for name in self.columns if name != labels]
+        if len(others) == 1:
+            return others[0]
+        raise self._missing("text")
+
+    def label_column(self, chosen: str | None = None) -> str | None:
+        return self._column(chosen, LABEL_HEADERS)
+
+    def texts(self, column: str | None = None) -> list[str]:
+        index = self.columns.index(self.text_column(column))
+        return [cell_text(row[index]) for row in self.rows]
+
+    def labels(self, column: str | None = None, known: Iterable[str] = ()) -> list[str]:
+        """Each row's label or "", spelled as in `known`, or else as most rows spell it."""
+        if (found := self.label_column(column)) is None:
+            raise self._missing("label")
+        index = self.columns.index(found)
+        for place, row in enumerate(self.rows):
+            if isinstance(row[index], list | dict):
+                raise FstcError(
+                    f"Row {self.number(place)} of {self.name} has the label {row[index]!r}. "
+                    "Give each text one label, as a plain word or number."
+                )
+        labels = [" ".join(cell_text(row[index]).split()) for row in self.rows]
+        spellings: dict[str, str] = {}
+        for name in [*known, *(label for label, _ in Counter(labels).most_common())]:
+            spellings.setdefault(name_key(name), name)
+        return [spellings[name_key(label)] for label in labels]
+
+    def examples(
+        self,
+        text_column: str | None = None,
+        label_column: str | None = None,
+        known: Iterable[str] = (),
+    ) -> tuple[list[str], list[str]]:
+        """The texts and labels of the rows that have both."""
+        texts = self.texts(self.text_column(text_column, label_column))
+        rows = zip(texts, self.labels(label_column, known), strict=True)
+        pairs = [(text, label) for text, label in rows if text.strip() and label]
+        if not pairs:
+            raise FstcError(
+                f"No row of {self.name} has both a text and a label. Check the columns."
+            )
+        return [text for text, _ in pairs], [label for _, label in pairs]
+
+    def examples_of(
+        self,
+        classes: Sequence[str],
+        text_column: str | None = None,
+        label_column: str | None = None,
+    ) -> tuple[list[str], list[str]]:
+        """Like `examples`, where each label must be one of `classes`."""
+        texts, labels = self.examples(text_column, label_column, classes)
+        if unknown := sorted(set(labels) - set(classes)):
+            raise FstcError(
+                f"{self.name} has labels that are not among the classes: {listed(unknown)}. "
+                f"The classes are {listed(classes)}. Correct or remove those rows."
+            )
+        return texts, labels
+
+    def with_columns(self, added: dict[str, list[Any]]) -> "Table":
+        """Columns added at the right. One that is already there under such a name is kept."""
+        rows = [[*row, *cells] for row, *cells in zip(self.rows, *added.values(), strict=True)]
+        columns = list(self.columns)
+        for name in added:
+            if name in columns:
+                columns[columns.index(name)] = unused_name(f"earlier_{name}", columns)
+            columns.append(name)
+        return Table(self.name, columns, rows)
+
+    def _column(self, chosen: str | None, usual: Sequence[str]) -> str | None:
+        if chosen in self.columns:
+            return chosen
+        for key in usual if chosen is None else [header_key(chosen)]:
+            matches = [column for column in self.columns if header_key(column) == key]
+            if len(matches) > 1:
+                raise FstcError(
+                    f"{self.name} has the columns {listed(matches)}, and either could be meant. "
+                    "Rename one of them."
+                )
+            if matches:
+                return matches[0]
+        if chosen is not None:
+            raise FstcError(
+                f"{self.name} has no column {chosen!r}. Its columns are {listed(self.columns, 20)}."
+            )
+        return None
+
+    def _missing(self, role: str) -> FstcError:
+        return FstcError(
+            f"{self.name} has no column called {role!r}. "
+            f"Its columns are {listed(self.columns, 20)}. "
+            f"Rename the one with the {role}s, or name it with --{role}-column."
+        )
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    used = set(taken)
+    options = (name if count == 1 else f"{name}_{count}" for count in range(1, len(used) + 2))
+    return next(option for option in options if option not in used)

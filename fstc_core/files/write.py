@@ -1,0 +1,106 @@
+"""One writer for every table that a person takes away."""
+
+import csv
+import json
+from datetime import date, time, timedelta
+from pathlib import Path
+from typing import Any
+
+from fstc_core.atomic import replacing
+from fstc_core.errors import FstcError
+from fstc_core.files import formulas
+from fstc_core.files.table import Table, cell_text
+
+WRITABLE = ("csv", "tsv", "xlsx", "parquet", "jsonl")
+
+
+def check_destination(path: Path, *inputs: Path) -> None:
+    """Refuse, before the work, what could not or should not be written after it."""
+    if _kind(path) not in WRITABLE:
+        endings = ", ".join(f".{kind}" for kind in WRITABLE)
+        raise FstcError(
+            f"Cannot tell what format {path.name!r} should be. End it with one of {endings}."
+        )
+    if path.is_dir():
+        raise FstcError(f"{path} is a folder. Give the name of a file.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise FstcError(
+            f"{path} is the input, and writing there would replace it. Choose another name."
+        )
+
+
+def write_table(table: Table, path: Path) -> None:
+    check_destination(path)
+    writers = {"xlsx": _excel, "parquet": _parquet, "jsonl": _json_lines}
+    with replacing(path) as draft:
+        writers.get(_kind(path), _delimited)(table, draft)
+
+
+def _kind(path: Path) -> str:
+    return path.suffix.lower().lstrip(".")
+
+
+def _flat(cell: Any) -> str:
+    return (
+        json.dumps(cell, ensure_ascii=False, default=str)
+        if isinstance(cell, list | dict)
+        else cell_text(cell)
+    )
+
+
+def _delimited(table: Table, path: Path) -> None:
+    # Without the byte-order mark, Excel takes UTF-8 for the local code page.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, delimiter="\t" if _kind(path) == "tsv" else ",")
+        for row in (table.columns, *table.rows):
+            writer.writerow([formulas.escape(_flat(cell)) for cell in row])
+
+
+def _json_lines(table: Table, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for row in table.rows:
+            record = dict(zip(table.columns, row, strict=True))
+            print(json.dumps(record, ensure_ascii=False, default=str), file=file)
+
+
+def _parquet(table: Table, path: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def column(cells: list[Any]) -> Any:
+        try:
+            return pa.array(cells)
+        except (pa.ArrowException, OverflowError):  # a spreadsheet's column may mix types
+            return pa.array([_flat(cell) for cell in cells])
+
+    columns = [column([row[index] for row in table.rows]) for index in range(len(table.columns))]
+    pq.write_table(pa.table(columns, names=table.columns), path)
+
+
+def _excel(table: Table, path: Path) -> None:
+    from xlsxwriter import Workbook
+
+    options = {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True}
+    with Workbook(path, options) as book:
+        sheet = book.add_worksheet()
+        dates = {
+            "date": book.add_format({"num_format": "yyyy-mm-dd"}),
+            "datetime": book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+        }
+        clock = book.add_format({"num_format": "[h]:mm:ss"})
+        for number, row in enumerate((table.columns, *table.rows)):
+            for index, cell in enumerate(row):
+                if isinstance(cell, date | time | timedelta):
+                    status = sheet.write_datetime(
+                        number, index, cell, dates.get(type(cell).__name__, clock)
+                    )
+                # Excel keeps 15 digits, which would change a long id.
+                elif isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < 1e15):
+                    status = sheet.write(number, index, cell)
+                else:
+                    status = sheet.write_string(number, index, _flat(cell))
+                if status:
+                    raise FstcError(
+                        f"Row {number + 1} does not fit in Excel, which holds 1,048,576 rows and "
+                        "32,767 characters a cell. Write a .csv or .parquet file."
+                    )

@@ -1,0 +1,51 @@
+"""Encoded texts, kept so that no prompt is read twice. Losing them loses only time."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+
+class StateCache:
+    """Bytes by key: in memory, and in a file too if processes are to share them."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
+        self._memory: dict[bytes, bytes] = {}
+
+    def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        wanted = list(keys)
+        if self._path and (absent := [key for key in wanted if key not in self._memory]):
+            with _opened(self._path) as db:
+                for key in absent:
+                    self._memory.update(db.execute("select * from states where key = ?", [key]))
+        return {key: self._memory[key] for key in wanted if key in self._memory}
+
+    def put(self, states: Mapping[bytes, bytes]) -> None:
+        self._memory.update(states)
+        if self._path:
+            with _opened(self._path) as db:
+                db.executemany("insert or ignore into states values (?, ?)", states.items())
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    """A damaged file is deleted, and one that cannot be opened is done without."""
+    schema = "create table if not exists states (key blob primary key, state blob not null)"
+    try:
+        db = sqlite3.connect(path, timeout=30)
+        db.execute(schema)
+    except sqlite3.Error:
+        _discard(path)
+        db = sqlite3.connect(":memory:")
+        db.execute(schema)
+    try:
+        with closing(db), db:
+            yield db
+    except sqlite3.Error:
+        _discard(path)
+
+
+def _discard(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()

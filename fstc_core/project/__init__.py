@@ -1,0 +1,1 @@
+"""A project on disk: its store, its jobs and their worker."""

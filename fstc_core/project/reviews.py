@@ -1,0 +1,54 @@
+"""A person's verdicts on augmented candidates."""
+
+from collections.abc import Iterable, Mapping
+
+from sqlite_utils import Database
+
+from fstc_core.project.database import transaction
+from fstc_core.task import Example, Review, Template
+
+
+class Reviews:
+    """Stored by text, class and template, so a relabelled text's verdicts wait for its return."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def of(self, sources: Mapping[tuple[int, int], Example]) -> tuple[Review, ...]:
+        """The verdicts on the given examples, which are keyed by text id and class id."""
+        return tuple(
+            Review(
+                sources[row["text_id"], row["class_id"]],
+                Template(row["template"]),
+                bool(row["approved"]),
+                Template(row["edited_template"]) if row["edited_template"] else None,
+                row["edited_text"],
+            )
+            for row in self._db.query("select * from reviews order by text_id, template")
+            if (row["text_id"], row["class_id"]) in sources
+        )
+
+    def save(self, reviews: Iterable[Review], class_ids: list[int]) -> None:
+        """`class_ids` are those of the task that the reviews were made on."""
+        with transaction(self._db):
+            for review in reviews:
+                edited = review.edited_template and review.edited_template.pattern
+                self._db.execute(
+                    "insert or replace into reviews "
+                    "select id, ?, ?, ?, ?, ? from texts where text = ?",
+                    [
+                        class_ids[review.source.label],
+                        review.template.pattern,
+                        review.approved,
+                        edited,
+                        review.edited_text,
+                        review.source.text,
+                    ],
+                )
+
+    def forget(self, class_ids: Iterable[int]) -> None:
+        """Leave those classes' candidates to the selector again."""
+        with transaction(self._db):
+            self._db.conn.executemany(
+                "delete from reviews where class_id = ?", [[id_] for id_ in class_ids]
+            )

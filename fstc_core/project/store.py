@@ -1,0 +1,119 @@
+"""A project: one folder, with a database and the runs trained from it."""
+
+import hashlib
+import os
+import re
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Self
+
+from platformdirs import user_data_path
+
+from fstc_core.errors import FstcError
+from fstc_core.project import database
+from fstc_core.project.classes import Classes
+from fstc_core.project.examples import Examples
+from fstc_core.project.reviews import Reviews
+from fstc_core.project.settings import Settings
+from fstc_core.task import Example, Task
+
+DATABASE = "project.db"
+
+
+def projects_home() -> Path:
+    """Where the app keeps the projects that it makes."""
+    usual = user_data_path("fstc", appauthor=False) / "projects"
+    return Path(os.environ.get("FSTC_HOME") or usual).resolve()
+
+
+def is_project(folder: Path) -> bool:
+    return (folder / DATABASE).is_file()
+
+
+def home_projects() -> list[Path]:
+    """Most recently changed first."""
+    found = sorted(projects_home().glob(f"*/{DATABASE}"), key=lambda path: -path.stat().st_mtime)
+    return [path.parent for path in found]
+
+
+def home_folder(name: str) -> Path:
+    """The folder for a project of this name. No name can lead outside the projects' home."""
+    if not (safe := " ".join(re.sub(r'[<>:"/\\|?*\x00-\x1f]', " ", name).split()).strip(". ")[:60]):
+        raise FstcError("A project needs a name. Type one, such as 'Support tickets'.")
+    return projects_home() / safe
+
+
+class Project:
+    def __init__(self, folder: Path) -> None:
+        if not is_project(folder):
+            raise FstcError(f"{folder} is not a project: it has no {DATABASE}. Check the path.")
+        self.folder = folder.resolve()
+        self.db = database.connect(self.folder / DATABASE)
+        self.settings = Settings(self.db)
+        self.classes = Classes(self.db)
+        self.examples = Examples(self.db)
+        self.reviews = Reviews(self.db)
+
+    @classmethod
+    def create(cls, folder: Path) -> Self:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise FstcError(f"{folder} already exists. Choose another name for the new project.")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / DATABASE).touch()
+        except OSError as error:
+            raise FstcError(
+                f"Could not make {folder}: {error.strerror}. Choose another place."
+            ) from error
+        return cls(folder)
+
+    @classmethod
+    def open_or_create(cls, folder: Path) -> Self:
+        return cls(folder) if is_project(folder) else cls.create(folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.db.close()
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def cache_file(self) -> Path:
+        return self.folder / "cache.db"
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return database.transaction(self.db)
+
+    def task(self) -> Task:
+        """Everything that a method learns from, as it stands."""
+        with database.snapshot(self.db):
+            classes = self.classes.all()
+            labels = {stored.id: label for label, stored in enumerate(classes)}
+            sources = {
+                (stored.id, stored.class_id): Example(stored.text, labels[stored.class_id])
+                for stored in self.examples.labelled()
+                if stored.class_id
+            }
+            return Task(
+                tuple(stored.spec for stored in classes),
+                tuple(sources.values()),
+                self.settings.template,
+                self.settings.augmentation,
+                self.reviews.of(sources),
+            )
+
+    def test_examples(self) -> tuple[Example, ...]:
+        labels = {stored.id: label for label, stored in enumerate(self.classes.all())}
+        rows = self.db.execute("select text, class_id from test_examples order by id")
+        return tuple(
+            Example(text, labels[class_id]) for text, class_id in rows if class_id in labels
+        )
+
+
+def fingerprint(task: Task, backbone: str | None) -> str:
+    """Changes whenever something that a run learns from does."""
+    return hashlib.sha256(repr((task, backbone)).encode()).hexdigest()

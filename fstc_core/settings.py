@@ -1,0 +1,42 @@
+"""The settings of training. The defaults were chosen on training files; see docs/methods.md."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from fstc_core.errors import FstcError
+
+METHODS = ("amlda",)
+DEVICES = ("auto", "cpu", "cuda", "mps")
+EPSILON_FORMS = ("bounded", "printed")
+
+_MOST_EPOCHS = 5
+_EXAMPLES_TO_SEE = 200
+
+
+@dataclass(frozen=True)
+class Training:
+    epochs: int | None = None  # None: fewer as the examples grow in number
+    learning_rate: float = 2.5e-5
+    batch_size: int = 20
+    augment: bool = True
+    augmented_weight: float = 0.25
+    adversarial: bool = True
+    adversarial_weight: float = 1.0  # λ in Eq 15
+    epsilon: float = 1.0  # ε_base in Eq 13
+    epsilon_form: str = "bounded"
+
+    def __post_init__(self) -> None:
+        for name in ("batch_size", "epochs") if self.epochs is not None else ("batch_size",):
+            if not isinstance(value := getattr(self, name), Integral) or not value >= 1:
+                raise FstcError(f"{name} is {value!r}. Make it a whole number, 1 or more.")
+        for name in ("learning_rate", "augmented_weight", "adversarial_weight", "epsilon"):
+            if not isinstance(value := getattr(self, name), Real) or not 0 <= value < math.inf:
+                raise FstcError(f"{name} is {value!r}. Make it a number, 0 or more.")
+        if self.epsilon_form not in EPSILON_FORMS:
+            raise FstcError(
+                f"epsilon_form is {self.epsilon_form!r}. Make it 'bounded' or 'printed'."
+            )
+
+    def epochs_for(self, examples: int) -> int:
+        return self.epochs or min(_MOST_EPOCHS, math.ceil(_EXAMPLES_TO_SEE / examples))

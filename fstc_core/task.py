@@ -1,0 +1,161 @@
+"""What is to be learned, and everything a person has decided about it, as plain data."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from fstc_core.errors import FstcError, listed
+
+TEXT, MASK, WORDS = "{text}", "{mask}", "{words}"
+MAX_LABEL_WORDS = 100
+
+_PLACEHOLDER = re.compile(r"(\{(?:text|mask|words)\})")
+
+
+@dataclass(frozen=True)
+class Template:
+    """A sentence with a place for the text and a blank for the model to fill.
+
+    The templates of augmentation also have `{words}`, where a class's label words go.
+    Any other braces are ordinary characters.
+    """
+
+    pattern: str
+
+    def __post_init__(self) -> None:
+        for placeholder, role in (
+            (TEXT, "the text goes"),
+            (MASK, "the model should fill in a word"),
+        ):
+            if (count := self.pattern.count(placeholder)) != 1:
+                found = "no" if count == 0 else "more than one"
+                raise FstcError(
+                    f"The template {self.pattern!r} has {found} {placeholder}. Write {placeholder} "
+                    f"once, where {role}, as in '{TEXT} It was {MASK}.'"
+                )
+
+    @classmethod
+    def for_classifying(cls, pattern: str) -> "Template":
+        """A template that gives nothing away about a text's class."""
+        if WORDS in pattern:
+            raise FstcError(
+                f"The template {pattern!r} has {WORDS}, which only augmentation can fill. "
+                "Remove it."
+            )
+        return cls(pattern)
+
+    @property
+    def parts(self) -> list[str]:
+        """The placeholders and the stretches of wording between them, in order."""
+        return [part for part in _PLACEHOLDER.split(self.pattern) if part]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A text in a template: what the language model reads."""
+
+    template: Template
+    text: str
+    words: tuple[str, ...] = ()
+
+    @property
+    def pieces(self) -> list[tuple[str, str]]:
+        """Each part of the template with what stands in its place."""
+        fillings = {TEXT: self.text, WORDS: ", ".join(self.words)}
+        return [(part, fillings.get(part, part)) for part in self.template.parts]
+
+
+def normal_word(word: str) -> str:
+    """A word's upper and lower case are one word."""
+    return " ".join(word.split()).lower()
+
+
+@dataclass(frozen=True)
+class ClassSpec:
+    """A class, and the label words that a person chose for it. `k` is None when it is adaptive."""
+
+    name: str
+    description: str = ""
+    pinned: tuple[str, ...] = ()
+    banned: tuple[str, ...] = ()
+    k: int | None = None
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    label: int  # index into Task.classes
+
+
+@dataclass(frozen=True)
+class Review:
+    """A person's verdict on one augmented candidate, and their rewording of it, if any.
+
+    It belongs to a source and a template, not to a sentence, so it outlives a change of words.
+    """
+
+    source: Example
+    template: Template
+    approved: bool
+    edited_template: Template | None = None
+    edited_text: str | None = None
+
+
+@dataclass(frozen=True)
+class Augmentation:
+    """The settings of LEG, PGG and LES. Without templates, a set that suits the task is used."""
+
+    words_inserted: int = 3  # the paper's m
+    kept_per_example: int = 2  # the paper's L
+    templates: tuple[Template, ...] = ()
+
+
+@dataclass(frozen=True)
+class Task:
+    """Without a template, the one that best separates the examples is used."""
+
+    classes: tuple[ClassSpec, ...]
+    examples: tuple[Example, ...]
+    template: Template | None = None
+    augmentation: Augmentation = field(default_factory=Augmentation)
+    reviews: tuple[Review, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [spec.name for spec in self.classes]
+
+    @property
+    def labels(self) -> list[int]:
+        return [example.label for example in self.examples]
+
+    @property
+    def counts(self) -> list[int]:
+        """The number of examples in each class."""
+        counts = Counter(self.labels)
+        return [counts[label] for label in range(len(self.classes))]
+
+    def first(self, per_class: int) -> list[Example]:
+        """Each class's first few examples, in their order."""
+        seen: Counter[int] = Counter()
+        chosen = []
+        for example in self.examples:
+            seen[example.label] += 1
+            if seen[example.label] <= per_class:
+                chosen.append(example)
+        return chosen
+
+    def check(self) -> None:
+        """Raise unless there is enough to learn from."""
+        if len(self.classes) < 2:
+            found = f"only one: {listed(self.names)}" if self.classes else "none"
+            raise FstcError(
+                f"A classifier needs at least two classes, and there is {found}. "
+                "Add another class, with a few examples."
+            )
+        if empty := [
+            name for name, count in zip(self.names, self.counts, strict=True) if not count
+        ]:
+            raise FstcError(
+                f"There are no examples for {listed(empty)}. "
+                "Give each class at least one (five is better), or remove the class."
+            )

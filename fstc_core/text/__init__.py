@@ -1,0 +1,1 @@
+"""Texts to token ids and batches. Nothing here imports torch."""

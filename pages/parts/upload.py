@@ -1,0 +1,54 @@
+"""Choosing a table to upload, and its columns."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import streamlit as st
+
+from fstc_core.errors import FstcError
+from fstc_core.files.read import READABLE, parse_table
+from fstc_core.files.table import Table, cell_text
+
+_PREVIEW_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Upload:
+    data: bytes
+    table: Table
+    text_column: str
+    label_column: str | None
+
+
+def table_upload(label: str, key: str, *, with_labels: bool) -> Upload | None:
+    """None until there is a file and its column of texts is known."""
+    if (file := st.file_uploader(label, type=list(READABLE), key=key)) is None:
+        return None
+    # Parsed once a file, not at every click.
+    if st.session_state.get("parsed", ("",))[0] != file.file_id:
+        st.session_state["parsed"] = (file.file_id, parse_table(file.getvalue(), file.name))
+    table: Table = st.session_state["parsed"][1]
+
+    text_guess = label_guess = None
+    with suppress(FstcError):
+        label_guess = table.label_column()
+        text_guess = table.text_column()
+
+    def pick(title: str, guess: str | None, nothing: str) -> str | None:
+        index = None if guess is None else table.columns.index(guess)
+        return st.selectbox(
+            title, table.columns, index, key=f"{title} {file.file_id}", placeholder=nothing
+        )
+
+    with st.container(horizontal=True):
+        text_column = pick("Column of texts", text_guess, "Choose one")
+        label_column = pick("Column of labels", label_guess, "None") if with_labels else None
+    preview = {
+        name: [cell_text(row[i]) for row in table.rows[:_PREVIEW_ROWS]]
+        for i, name in enumerate(table.columns)
+    }
+    st.dataframe(preview, hide_index=True)
+    st.caption(f"{len(table.rows):,} rows")
+    return (
+        None if text_column is None else Upload(file.getvalue(), table, text_column, label_column)
+    )
