@@ -3,7 +3,6 @@
 python -m benchmarks.accuracy DATA
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,7 +16,7 @@ from typing import Any
 import click
 import torch
 
-from benchmarks.data import RESULTS, Split
+from benchmarks.data import RESULTS, Split, append_result, stored_results
 from fstc_core import FewShotClassifier
 from fstc_core.amlda.groundwork import lay_groundwork
 from fstc_core.amlda.head import TRAINED_SCALE
@@ -28,7 +27,7 @@ from fstc_core.evaluation.scores import score
 from fstc_core.lm.backbone import Backbone
 from fstc_core.lm.device import BASE_BACKBONE
 from fstc_core.settings import Training
-from fstc_core.task import ClassSpec, Example, Task
+from fstc_core.task import ClassSpec, Task
 
 DATASETS = ("ag_news", "dbpedia", "sst2", "amazon_polarity")
 TEST_ROWS = 1000
@@ -77,11 +76,9 @@ VARIANTS: dict[str, Callable[[Task, int, Path], AmldaModel]] = {
 
 
 def measure(folder: Path, variant: str, seed: int, cache: Path) -> dict[str, Any]:
-    shots = Split.read(folder / "train.csv").shots(seed)
+    task = Split.read(folder / "train.csv").shots(seed).task()
     test = Split.read(folder / "test.csv").head(TEST_ROWS)
-    names = sorted(set(shots.labels))
-    examples = tuple(map(Example, shots.texts, map(names.index, shots.labels)))
-    model = VARIANTS[variant](Task(tuple(map(ClassSpec, names)), examples), seed, cache)
+    model, names = VARIANTS[variant](task, seed, cache), task.names
     predicted = model.scores(test.texts).argmax(1).tolist()
     scores = score(list(map(names.index, test.labels)), predicted, names)
     return {
@@ -92,7 +89,7 @@ def measure(folder: Path, variant: str, seed: int, cache: Path) -> dict[str, Any
 
 
 def stored(path: Path) -> dict[tuple[str, str, int], float]:
-    rows = map(json.loads, path.read_text().splitlines() if path.exists() else [])
+    rows = stored_results(path)
     return {(row["variant"], row["dataset"], row["seed"]): row["accuracy"] for row in rows}
 
 
@@ -124,14 +121,12 @@ def main(
     seeds: tuple[int, ...],
     out: Path,
 ) -> None:
-    out.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as scratch:
         for variant, seed, dataset in product(variants, seeds, datasets):
             if (variant, dataset, seed) not in stored(out):
                 result = measure(data / dataset, variant, seed, Path(scratch) / "cache.db")
-                line = json.dumps({"variant": variant, "dataset": dataset, "seed": seed, **result})
-                with out.open("a") as file:
-                    print(line, file=file)
+                line = {"variant": variant, "dataset": dataset, "seed": seed, **result}
+                append_result(out, line)
                 click.echo(line, err=True)
     click.echo(table(stored(out), datasets))
 

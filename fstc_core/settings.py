@@ -18,7 +18,7 @@ _EXAMPLES_TO_SEE = 200
 class Training:
     epochs: int | None = None  # None: fewer as the examples grow in number
     learning_rate: float = 2.5e-5
-    batch_size: int = 20
+    batch_size: int = 10
     augment: bool = True
     augmented_weight: float = 0.25
     adversarial: bool = True

@@ -175,7 +175,8 @@ def _spreadsheet(data: bytes, name: str) -> Table:
     }
     if len(choices := with_texts or filled) > 1:
         raise FstcError(
-            f"{name} has data on several sheets: {listed(choices)}. Save the one you mean by itself."
+            f"{name} has data on several sheets: {listed(choices)}. "
+            "Save the one you mean by itself."
         )
     return next(iter(choices.values()), Table(name, [], []))
 

@@ -121,7 +121,8 @@ class Jobs:
     def record(self, job_id: int, kind: str, body: dict[str, Any]) -> None:
         with self._project.transaction():
             self._db.execute(
-                "insert into job_events (job_id, kind, body) select id, ?, ? from jobs where id = ?",
+                "insert into job_events (job_id, kind, body) "
+                "select id, ?, ? from jobs where id = ?",
                 [kind, json.dumps(body), job_id],
             )
 
@@ -143,8 +144,7 @@ class Jobs:
     def _fail_stopped(self, job: Job) -> None:
         error = (
             "It stopped before it finished: the machine may have restarted or run out of "
-            "memory. "
-            "Nothing else was lost. Start it again."
+            "memory. Nothing else was lost. Start it again."
         )
         if self._change(job.id, (job.status,), status=Status.FAILED, error=error):
             self.discard_files(job)

@@ -44,11 +44,8 @@ def show_prompt(prompt: Prompt) -> None:
 def show_effects(pieces: Sequence[tuple[str, float]]) -> None:
     """Blue for what speaks for the answer, orange for what speaks against it."""
     strongest = max(abs(effect) for _, effect in pieces) or 1.0
-    spans = [
-        _span(
-            piece,
-            f"background:rgba({_FOR if effect > 0 else _AGAINST},{0.55 * abs(effect) / strongest:.2f})",
-        )
-        for piece, effect in pieces
-    ]
+    spans = []
+    for piece, effect in pieces:
+        colour, opacity = _FOR if effect > 0 else _AGAINST, 0.55 * abs(effect) / strongest
+        spans.append(_span(piece, f"background:rgba({colour},{opacity:.2f})"))
     st.html(f'<p style="font-size:1.1rem;line-height:1.9">{"".join(spans)}</p>')

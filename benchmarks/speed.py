@@ -1,0 +1,161 @@
+"""fstc beside a plain transformers loop, then through the command. It resumes where it stopped.
+
+python -m benchmarks.speed DATA
+"""
+
+import json
+import multiprocessing
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import click
+import torch
+
+from benchmarks.data import RESULTS, Split, append_result, stored_results
+from benchmarks.plain_loop import PlainLoop, Recipe
+from fstc_core import FewShotClassifier
+from fstc_core.amlda.augmentation import make_candidates
+from fstc_core.amlda.groundwork import lay_groundwork
+from fstc_core.amlda.schedule import plan_epochs
+from fstc_core.amlda.training import Observer
+from fstc_core.files.table import Table
+from fstc_core.files.write import write_table
+from fstc_core.lm.backbone import Backbone
+from fstc_core.lm.device import BASE_BACKBONE
+from fstc_core.settings import Training
+from fstc_core.task import Prompt
+from fstc_core.text.templates import CONTENDERS
+
+T = TypeVar("T")
+Figures = dict[str, float]
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    began = time.perf_counter()
+    return work(), time.perf_counter() - began
+
+
+def outcome(predicted: list[str], test: Split) -> Figures:
+    right = sum(guess == label for guess, label in zip(predicted, test.labels, strict=True))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    return {"accuracy %": 100 * right / len(predicted), "peak GB": gigabytes}
+
+
+def with_fstc(shots: Split, test: Split) -> Figures:
+    classifier = FewShotClassifier(model=BASE_BACKBONE, device="cpu", verbose=False)
+    stages: dict[str, float] = {}
+
+    def note(stage: str, done: int, total: int) -> None:
+        stages.setdefault(stage, time.perf_counter())
+
+    _, fit = timed(lambda: classifier.fit_task(shots.task(), Observer(note)))
+    steps = time.perf_counter() - stages["Training"]
+    predicted, predict = timed(lambda: classifier.predict(test.texts).tolist())
+    return {"fit s": fit, "steps s": steps, "predict s": predict, **outcome(predicted, test)}
+
+
+def write_recipe(shots: Split, test: Split) -> Recipe:
+    task = shots.task()
+    ground = lay_groundwork(Backbone.load(BASE_BACKBONE, "cpu"), task)
+    lm, candidates = ground.backbone.lm, make_candidates(ground)
+    token_weights = torch.zeros(len(task.classes), len(lm.output_matrix))
+    for label, own in enumerate(ground.verbalizer):
+        for word in own.words:
+            ids = lm.vocabulary.token_ids(word.word)
+            token_weights[label, ids] += word.weight / len(ids)
+    tested = lm.encoder.encode([Prompt(ground.template, text) for text in test.texts])
+    return Recipe(
+        str(lm.folder),
+        [Prompt(template, text) for template in CONTENDERS for text in shots.texts]
+        + [candidate.prompt for candidate in candidates],
+        [Prompt(ground.template, text) for text in shots.texts],
+        task.labels,
+        plan_epochs(ground, candidates, Training(), seed=0),
+        token_weights,
+        round(len(tested) / len(lm.batches(tested, lm.device.reading_padding))),
+    )
+
+
+def with_plain_loop(shots: Split, test: Split, recipe_file: Path) -> Figures:
+    recipe: Recipe = torch.load(recipe_file, weights_only=False)
+    loop, load = timed(lambda: PlainLoop(recipe))
+    _, frozen = timed(lambda: loop.read(recipe.frozen_prompts))
+    classify, steps = timed(lambda: loop.train(Training()))
+    prompts = [Prompt(recipe.examples[0].template, text) for text in test.texts]
+    labels, predict = timed(lambda: classify(prompts))
+    names = shots.task().names
+    times = {"fit s": load + frozen + steps, "steps s": steps, "predict s": predict}
+    return times | outcome([names[label] for label in labels], test)
+
+
+def save_recipe(shots: Split, test: Split, recipe_file: Path) -> None:
+    torch.save(write_recipe(shots, test), recipe_file)
+
+
+def with_command(shots: Split, test: Split, folder: Path) -> Figures:
+    """Whole processes, so each pays for its imports and for loading the model."""
+    for name, split in (("train", shots), ("one", test.head(1)), ("test", test)):
+        rows = [list(row) for row in zip(split.texts, split.labels, strict=True)]
+        write_table(Table(name, ["text", "label"], rows), folder / f"{name}.csv")
+
+    def seconds(arguments: str) -> float:
+        command = [Path(sys.executable).with_name("fstc"), *arguments.split()]
+        return timed(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True))[
+            1
+        ]
+
+    return {
+        "help s": seconds("--help"),
+        "fit s": seconds(f"fit train.csv --out model --model {BASE_BACKBONE} --device cpu"),
+        "predict one s": seconds("predict model one.csv --out out.csv --device cpu"),
+        "predict s": seconds("predict model test.csv --out out.csv --device cpu"),
+    }
+
+
+def afresh(work: Callable[..., T], *arguments: Any) -> T:
+    """In a new process: its caches are cold, and its peak memory is its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def measure(folder: Path, rows: int) -> dict[str, Figures]:
+    shots = Split.read(folder / "train.csv").shots(seed=0)
+    test = Split.read(folder / "test.csv").head(rows)
+    with TemporaryDirectory() as scratch:
+        recipe_file = Path(scratch) / "recipe"
+        afresh(save_recipe, shots, test, recipe_file)
+        return {
+            "fstc": afresh(with_fstc, shots, test),
+            "plain loop": afresh(with_plain_loop, shots, test, recipe_file),
+            "command": with_command(shots, test, Path(scratch)),
+        }
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.option("--dataset", "datasets", multiple=True, default=("sst2", "ag_news"))
+@click.option("--rows", default=1000, help="Test rows to predict.")
+@click.option("--out", type=click.Path(path_type=Path), default=RESULTS / "speed.jsonl")
+def main(data: Path, datasets: tuple[str, ...], rows: int, out: Path) -> None:
+    for dataset in datasets:
+        case = {"dataset": dataset, "rows": rows}
+        if not any(case.items() <= result.items() for result in stored_results(out)):
+            sides = measure(data / dataset, rows)
+            rounded = {side: {k: round(v, 2) for k, v in sides[side].items()} for side in sides}
+            append_result(out, case | rounded)
+    for result in stored_results(out):
+        ours, plain = result["fstc"], result["plain loop"]
+        ratios = {k: round(plain[k] / ours[k], 1) for k in ("fit s", "steps s", "predict s")}
+        click.echo(json.dumps(result | {"times as fast": ratios}, indent=1))
+
+
+if __name__ == "__main__":
+    main()
