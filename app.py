@@ -11,6 +11,7 @@ def main() -> None:
     logo = str(navigation.ASSETS / "logo.svg")
     st.set_page_config(page_icon=logo, layout="wide")
     st.logo(logo)
+    st.html("<style>.stMainBlockContainer {padding-top: 3rem}</style>")
     page = st.navigation([navigation.page(title) for title in navigation.ICONS])
     with feedback.errors_shown():
         session.project_picker()

@@ -107,7 +107,7 @@ def with_command(shots: Split, test: Split, folder: Path) -> Figures:
         write_table(Table(name, ["text", "label"], rows), folder / f"{name}.csv")
 
     def seconds(arguments: str) -> float:
-        command = [Path(sys.executable).with_name("fstc"), *arguments.split()]
+        command = [str(Path(sys.executable).with_name("fstc")), *arguments.split()]
         return timed(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True))[
             1
         ]

@@ -81,13 +81,15 @@ def word_bars(words: Sequence[tuple[str, float, str]]) -> go.Figure:
             )
     # A pinned word may score nothing, and would then have no bar to show its colour.
     names = [f"{word} (pinned)" if origin == "pinned" else word for word, _, origin in words]
-    figure = _bar_chart(bars, names, "Label words in use", "Tie to the class (BMI, nats)")
+    figure = _bar_chart(bars, names, "Label words in use", "Tie to the class (BMI, log scale)")
+    # The first word often scores a hundred times the last.
+    figure.update_xaxes(type="log", dtick=1, exponentformat="none")
     return figure.update_layout(barmode="overlay", showlegend=True)
 
 
 def k_curves(scores: Sequence[float], k: int) -> go.Figure:
     """The sorted scores on linear and log-log axes, as in Figure 3 of the AMLDA paper."""
-    figure, ranks = make_subplots(cols=2, horizontal_spacing=0.14), list(range(1, len(scores) + 1))
+    figure, ranks = make_subplots(cols=2, horizontal_spacing=0.2), list(range(1, len(scores) + 1))
     for column in (1, 2):
         for part, name, colour in (
             (slice(k), f"Kept (k = {k})", BLUE),
@@ -98,10 +100,8 @@ def k_curves(scores: Sequence[float], k: int) -> go.Figure:
             )
             figure.add_trace(trace.update(mode="lines+markers", marker_size=4), row=1, col=column)
     _laid_out(figure, "Where the list is cut", "Rank", "BMI (nats)", height=270)
-    figure.update_xaxes(type="log", dtick=1, title="Rank (log)", col=2)
-    return figure.update_yaxes(
-        type="log", dtick=1, exponentformat="power", title="BMI (log)", col=2
-    )
+    figure.update_xaxes(type="log", dtick=1, title="Rank (log-log)", col=2)
+    return figure.update_yaxes(type="log", dtick=1, exponentformat="power", title=None, col=2)
 
 
 def entropy_histogram(
@@ -162,7 +162,7 @@ def score_curves(epochs: Sequence[Mapping[str, Any]], basis: str) -> go.Figure:
 
 
 def epsilon_spread(steps: Sequence[Mapping[str, Any]]) -> go.Figure:
-    by_epoch = defaultdict(list)
+    by_epoch: dict[int, list[float]] = defaultdict(list)
     for step in steps:
         by_epoch[step["epoch"]] += step["epsilons"]
     boxes = [

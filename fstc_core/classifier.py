@@ -37,6 +37,8 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     array(['Sports'], dtype=object)
     """
 
+    classes_: NDArray[Any]
+
     def __init__(
         self,
         method: str = "amlda",
@@ -107,7 +109,7 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             name = None if self.model is None else os.fspath(self.model)
             backbone = Backbone.load(name, self.device, cache, observer.progress)
             self.model_ = fit_amlda(backbone, task, training, int(self.seed), observer)
-        self.classes_: NDArray[Any] = np.array(task.names, dtype=object)
+        self.classes_ = np.array(task.names, dtype=object)
         self.descriptions_ = [spec.description for spec in task.classes]
         self.backbone_ = {"name": backbone.lm.name, "revision": backbone.revision}
         return self
@@ -194,7 +196,7 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 def _column(values: Any, what: str) -> list[Any]:
     """Iterating over a string or a table would quietly give its letters or its column names."""
-    shape = getattr(values, "shape", ())
+    shape: Sequence[int] = getattr(values, "shape", ())
     if len(shape) == 2 and shape[1] == 1:
         return list(np.asarray(values, dtype=object)[:, 0])
     if isinstance(values, str | bytes | dict) or not isinstance(values, Iterable) or len(shape) > 1:

@@ -18,7 +18,8 @@ class Answer:
 def probabilities(scores: Matrix) -> Matrix:
     """[texts, classes] to the same, each row summing to one."""
     exponentials: Matrix = np.exp(scores.astype(np.float64) - scores.max(axis=1, keepdims=True))
-    return exponentials / exponentials.sum(axis=1, keepdims=True)
+    exponentials /= exponentials.sum(axis=1, keepdims=True)
+    return exponentials
 
 
 def answers(scores: Matrix, classes: NDArray[Any]) -> list[Answer]:

@@ -28,10 +28,13 @@ class Training:
 
     def __post_init__(self) -> None:
         for name in ("batch_size", "epochs") if self.epochs is not None else ("batch_size",):
-            if not isinstance(value := getattr(self, name), Integral) or not value >= 1:
+            if not isinstance(value := getattr(self, name), Integral) or int(value) < 1:
                 raise FstcError(f"{name} is {value!r}. Make it a whole number, 1 or more.")
         for name in ("learning_rate", "augmented_weight", "adversarial_weight", "epsilon"):
-            if not isinstance(value := getattr(self, name), Real) or not 0 <= value < math.inf:
+            if (
+                not isinstance(value := getattr(self, name), Real)
+                or not 0 <= float(value) < math.inf
+            ):
                 raise FstcError(f"{name} is {value!r}. Make it a number, 0 or more.")
         if self.epsilon_form not in EPSILON_FORMS:
             raise FstcError(

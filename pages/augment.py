@@ -23,9 +23,9 @@ with st.expander("How candidates are made"):
     cards.settings(project, ground)
 everything = cards.generate(ground)
 
-overview, actions = st.columns([3, 2], gap="large")
+overview, actions = st.columns([6, 5], gap="large")
 with actions:
-    scopes = {None: "All classes", **dict(enumerate(task.names))}
+    scopes = dict([(None, "All classes"), *enumerate(task.names)])
     scope = st.selectbox("Show and change", scopes, format_func=scopes.__getitem__)
     shown = [candidate for candidate in everything if scope in (None, candidate.source.label)]
     threshold = st.slider(
@@ -37,15 +37,17 @@ with actions:
         help="Entropy is 0 when the model is certain, and highest when it is guessing.",
     )
     below = [candidate for candidate in shown if candidate.entropy < threshold]
-    for group, which in ((below, "below it"), (shown, "in all")):
+    for group, which in ((below, "below"), (shown, "all")):
         for cell, verb in zip(st.columns(2), ("Approve", "Reject"), strict=True):
-            if cell.button(f"{verb} {len(group)} {which}", key=f"{verb} {which}", width="stretch"):
+            if cell.button(
+                f"{verb} {which} ({len(group)})", key=f"{verb} {which}", width="stretch"
+            ):
                 project.reviews.save(
                     [c.reviewed(approved=verb == "Approve") for c in group], class_ids
                 )
                 feedback.done()
     by_hand = sum(candidate.review is not None for candidate in shown)
-    with st.popover(f"Forget my {by_hand} choices", type="tertiary", disabled=not by_hand):
+    with st.popover(f"Forget my choices ({by_hand})", type="tertiary", disabled=not by_hand):
         if st.button("Yes, forget these verdicts and edits"):
             project.reviews.forget(class_ids if scope is None else [class_ids[scope]])
             feedback.done()

@@ -75,7 +75,7 @@ def test_a_saved_model_gives_the_same_answers_without_its_backbone(news, tmp_pat
 
 def test_saving_never_replaces_other_files(fitted, tmp_path):
     (tmp_path / "thesis.txt").write_text("years of work")
-    with pytest.raises(FstcError, match="thesis.txt"):
+    with pytest.raises(FstcError, match="thesis"):
         fitted.save(tmp_path)
     assert (tmp_path / "thesis.txt").read_text() == "years of work"
 

@@ -41,7 +41,7 @@ def header_separator(content: str) -> str | None:
 
 def sniffed_separator(content: str) -> str:
     dialect = Detector().detect(content[:_SNIFFED_CHARACTERS], delimiters=list(_SEPARATORS))
-    return dialect.delimiter if dialect else ""
+    return (dialect.delimiter or "") if dialect else ""
 
 
 def split_rows(content: str, separator: str, name: str) -> NumberedRows:

@@ -159,7 +159,9 @@ def _spreadsheet(data: bytes, name: str) -> Table:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         grids = {
-            sheet: book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            sheet: book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for sheet in book.sheet_names
         }
     except CalamineError as error:

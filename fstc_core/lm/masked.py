@@ -4,7 +4,6 @@ A word's logit is the dot product of that state with the word's row in the outpu
 head runs at one position, and the 50,000-word projection only for those who ask for it.
 """
 
-import os
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -15,6 +14,7 @@ import torch
 import transformers
 from safetensors import SafetensorError
 from torch import Tensor, nn
+from transformers import AutoModelForMaskedLM, AutoTokenizer, PreTrainedModel
 
 from fstc_core.errors import FstcError
 from fstc_core.lm.device import Device, TokenBudget
@@ -23,8 +23,6 @@ from fstc_core.text.batches import batches_by_length
 from fstc_core.text.prompts import Encoded, PromptEncoder
 from fstc_core.text.vocabulary import Vocabulary
 
-# Otherwise loading an old checkpoint starts a thread that contacts the hub.
-os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 transformers.logging.disable_progress_bar()
 
 MAX_TOKENS = 512
@@ -164,14 +162,14 @@ class MaskedLM:
             )
 
 
-def _load(folder: Path, dtype: torch.dtype, name: str) -> tuple[Any, Any]:
-    local = {"local_files_only": True, "trust_remote_code": False}
+def _load(folder: Path, dtype: torch.dtype, name: str) -> tuple[Any, PreTrainedModel | Any]:
+    local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
     verbosity = transformers.logging.get_verbosity()
     # transformers prints a table of unused and missing weights; the missing ones are handled here.
     transformers.logging.set_verbosity_error()
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
-        model, report = transformers.AutoModelForMaskedLM.from_pretrained(
+        tokenizer = AutoTokenizer.from_pretrained(folder, **local)
+        model, report = AutoModelForMaskedLM.from_pretrained(
             folder, dtype=dtype, output_loading_info=True, **local
         )
     except (OSError, ValueError, SafetensorError) as error:

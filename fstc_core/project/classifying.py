@@ -27,7 +27,7 @@ def classify_upload(project: Project, job: Job, reporter: Reporter) -> None:
     classifier = Runs(project).get(job.request["run"]).load()
     answers = classifier.answer(texts, reporter.progress)
     counts = Counter(answer.label for answer in answers if answer)
-    pairs = [answer and (answer.label, answer.confidence) for answer in answers]
+    pairs = [(answer.label, answer.confidence) if answer else None for answer in answers]
     _answers_file(project, job).write_text(json.dumps(pairs))
     reporter.note(
         rows=len(texts),

@@ -99,6 +99,8 @@ def connect(path: Path) -> Database:
         )
         db = Database(connection, execute_plugins=False)
         db.execute("pragma foreign_keys = on")
+        # SQLite's own lower() knows only A to Z.
+        connection.create_function("casefold", 1, str.casefold, deterministic=True)
         if _version(db) > len(MIGRATIONS):
             raise FstcError(
                 f"{path.parent} was made by a newer release of fstc. Upgrade fstc to open it."

@@ -43,7 +43,7 @@ class Examples:
         """One page of the texts, newest first, and the number on all pages. Class 0 is no label."""
         source = (
             f"from texts left join {CURRENT_LABELS} as current on current.text_id = texts.id "
-            f"where {_IS_PRESENT} and instr(lower(text), lower(:containing)) "
+            f"where {_IS_PRESENT} and instr(casefold(text), casefold(:containing)) "
             "and (:class_id is null or coalesce(class_id, 0) = :class_id)"
         )
         values = {"containing": containing, "class_id": class_id, "limit": limit, "offset": offset}

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -61,11 +62,8 @@ class Jobs:
 
     def submit(self, kind: Kind, request: dict[str, Any], upload: bytes | None = None) -> int:
         with self._project.transaction():
-            job_id: int = (
-                self._db.table("jobs")
-                .insert({"kind": kind, "request": json.dumps(request)})
-                .last_pk
-            )
+            sql = "insert into jobs (kind, request) values (?, ?) returning id"
+            job_id: int = self._db.execute(sql, [kind, json.dumps(request)]).fetchone()[0]
             if upload is not None:
                 with replacing(self.upload(kind, job_id)) as draft:
                     draft.write_bytes(upload)
@@ -157,7 +155,7 @@ class Jobs:
             return True
 
     def _where(self, condition: str, *values: Any) -> list[Job]:
-        parsers = {
+        parsers: dict[str, Callable[[str], Any]] = {
             "kind": Kind,
             "status": Status,
             "request": json.loads,

@@ -32,7 +32,7 @@ def train_run(project: Project, job: Job, reporter: Reporter) -> None:
 
     task, backbone = project.task(), project.settings.backbone
     task.check()
-    classifier = FewShotClassifier(**job.request | {"model": backbone})
+    classifier = FewShotClassifier(model=backbone, **job.request)
     trial = plan_trial(task, project.test_examples(), classifier.seed)
     live = random.Random(0).sample(trial.scored, min(LIVE_TEXTS, len(trial.scored)))
     refits = trial.basis is Basis.HELD_OUT

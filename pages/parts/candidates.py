@@ -62,7 +62,7 @@ def source_card(
     source.markdown(
         f"**{literal(names[first.source.label])}** · entropy {first.source_entropy:.2f}"
     )
-    source.text(first.source.text[:600] + "…" * (len(first.source.text) > 600))
+    source.text(markup.shortened(first.source.text, 600))
     for candidate in siblings:
         identity = f"{project.folder} {hash((candidate.source, candidate.template))}"
         tick, wording, button = generated.columns([0.5, 10, 0.6])

@@ -24,11 +24,7 @@ def warm_up() -> threading.Thread:
     """Import torch and transformers while the person is still typing."""
 
     def load() -> None:
-        for module in (
-            "fstc_core.classifier",
-            "fstc_core.amlda.training",
-            "transformers.modeling_utils",
-        ):
+        for module in ("fstc_core.classifier", "fstc_core.amlda.training"):
             importlib.import_module(module)
 
     thread = threading.Thread(target=load, daemon=True)

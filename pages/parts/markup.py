@@ -19,6 +19,10 @@ def literal(text: object) -> str:
     return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped)
 
 
+def shortened(text: str, characters: int) -> str:
+    return text[:characters] + "…" * (len(text) > characters)
+
+
 def _span(text: str, style: str) -> str:
     return f'<span style="border-radius:3px;{style}">{html.escape(text)}</span>'
 
@@ -34,8 +38,7 @@ def show_prompt(prompt: Prompt) -> None:
                 _span(filling, "background:rgba(230,159,0,.3);padding:0 3px;font-weight:600")
             )
         elif part == TEXT:
-            ending = "…" if len(filling) > _SOURCE_CHARACTERS else ""
-            pieces.append(_span(filling[:_SOURCE_CHARACTERS] + ending, "opacity:.6"))
+            pieces.append(_span(shortened(filling, _SOURCE_CHARACTERS), "opacity:.6"))
         else:
             pieces.append(html.escape(filling))
     st.html("".join(pieces))

@@ -6,7 +6,7 @@ import streamlit as st
 
 from fstc_core.project.examples import StoredText
 from fstc_core.project.store import Project
-from pages.parts import feedback
+from pages.parts import feedback, markup
 
 _PAGE_SIZE = 10
 _SHOWN_CHARACTERS = 400
@@ -18,7 +18,7 @@ def show(project: Project, names: dict[int, str]) -> bool:
     undo_key = f"deleted rows {project.folder}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         containing = st.text_input("Search", placeholder="Words in the text")
-        filters = {None: "All classes", **names, 0: "No label yet"}
+        filters = dict([(None, "All classes"), *names.items(), (0, "No label yet")])
         class_id = st.selectbox("Show", filters, format_func=filters.__getitem__)
         if st.button(
             "Undo delete", icon=":material/undo:", disabled=not st.session_state.get(undo_key)
@@ -42,7 +42,7 @@ def show(project: Project, names: dict[int, str]) -> bool:
 
 def _row(project: Project, stored: StoredText, names: dict[int, str], undo_key: str) -> None:
     text, label, buttons = st.columns([7, 2.2, 1], vertical_alignment="center")
-    text.text(stored.text[:_SHOWN_CHARACTERS] + "…" * (len(stored.text) > _SHOWN_CHARACTERS))
+    text.text(markup.shortened(stored.text, _SHOWN_CHARACTERS))
     key = f"label {project.folder} {stored.id} {stored.class_id}"
 
     def relabel() -> None:

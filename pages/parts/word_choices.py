@@ -8,7 +8,7 @@ from fstc_core.files.classes import ClassEntry, dump_classes, parse_classes
 from fstc_core.project.classes import StoredClass
 from fstc_core.project.store import Project
 from pages.parts import feedback
-from pages.parts.markup import literal
+from pages.parts.markup import literal, shortened
 
 if TYPE_CHECKING:
     from fstc_core.amlda.groundwork import Groundwork
@@ -54,21 +54,14 @@ def word_actions(
                     args=(target, word),
                     disabled=used == [word],
                 )
-        behind = ground.examples_behind(word, _EXAMPLES_SHOWN)
-        st.dataframe(
-            {
-                "Chance": [chance for _, chance in behind],
-                "Class": [classes[example.label].name for example, _ in behind],
-                "Examples behind the word": [example.text for example, _ in behind],
-            },
-            column_config={
-                "Chance": st.column_config.NumberColumn(
-                    format="percent",
-                    help="How likely the model is to put the word in this example's blank",
-                )
-            },
-            hide_index=True,
+        st.markdown(
+            "**Examples behind the word**",
+            help="Each has the chance that the model puts this word in its blank.",
         )
+        with st.container(height=170, border=False, gap="xsmall"):
+            for example, chance in ground.examples_behind(word, _EXAMPLES_SHOWN):
+                name, text = classes[example.label].name, shortened(example.text, 200)
+                st.caption(f"**{chance:.2%} · {literal(name)}** · {literal(text)}")
 
 
 def chosen_by_hand(project: Project, stored: StoredClass) -> None:

@@ -79,7 +79,7 @@ def test_the_first_loss_is_the_frozen_models_cross_entropy(backbone, task, groun
 
 
 def test_the_push_raises_the_loss_and_training_lowers_it(backbone, task):
-    _, steps = steps_of(backbone, task, QUICK)
+    _, steps = steps_of(backbone, task, replace(QUICK, batch_size=20))
     assert all(step.adversarial_loss > step.clean_loss for step in steps)
     assert steps[-1].clean_loss < steps[0].clean_loss
     assert 0 < min(steps[0].epsilons) < max(steps[0].epsilons) < 2 * QUICK.epsilon

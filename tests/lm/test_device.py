@@ -38,7 +38,7 @@ def test_cuda_then_mps_then_the_cpu(machine, hardware, description, backbone):
 
 def test_a_missing_device_is_refused(machine):
     machine()
-    with pytest.raises(FstcError, match="'cuda' is not available here. Choose from: auto, cpu"):
+    with pytest.raises(FstcError, match=r"'cuda' is not available.*auto, cpu"):
         pick_device("cuda")
 
 

@@ -32,6 +32,8 @@ def hub(tiny_model, tmp_path):
             listing = [{"type": "file", "path": p, "size": len(files[p]), "oid": p} for p in files]
             is_listing = "/tree/" in self.path
             body = json.dumps(listing).encode() if is_listing else files[self.path.split("/")[-1]]
+            if "some/model" not in self.path:
+                body = b'{"error": "Repository not found"}'
             self.send_response(200 if "some/model" in self.path else 404)
             self.send_header("ETag", hashlib.sha256(body).hexdigest())
             self.send_header("X-Repo-Commit", "a" * 40)
@@ -66,6 +68,7 @@ def test_the_first_use_shows_size_and_progress_and_the_second_is_offline(hub):
     assert done[-1] == total
     assert not (Path(folder) / "tf_model.h5").exists()
 
+    assert all("some/model" in path for path in requests)
     requests.clear()
     assert run("some/model").stdout.splitlines() == [folder]
     assert requests == []
