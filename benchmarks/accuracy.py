@@ -6,7 +6,7 @@ python -m benchmarks.accuracy DATA
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 from statistics import mean, stdev
@@ -15,6 +15,7 @@ from typing import Any
 
 import click
 import torch
+from torch import Tensor
 
 from benchmarks.data import RESULTS, Split, append_result, stored_results
 from fstc_core import FewShotClassifier
@@ -23,6 +24,7 @@ from fstc_core.amlda.head import TRAINED_SCALE
 from fstc_core.amlda.model import AmldaModel
 from fstc_core.amlda.schedule import plan_epochs
 from fstc_core.amlda.training import Observer, train
+from fstc_core.amlda.verbalizer import word_means
 from fstc_core.evaluation.scores import score
 from fstc_core.lm.backbone import Backbone
 from fstc_core.lm.device import BASE_BACKBONE
@@ -42,6 +44,12 @@ def names_only(task: Task) -> Task:
     return replace(task, classes=tuple(ClassSpec(name, k=0) for name in task.names))
 
 
+class PlainModel(AmldaModel):
+    @cached_property
+    def _vectors(self) -> Tensor:
+        return word_means(self.lm, self.words)
+
+
 def prompt_tuning(task: Task, seed: int, cache: Path) -> AmldaModel:
     """Cross-entropy on the class names' own logits, with the paper's learning rate and epochs."""
     ground = lay_groundwork(Backbone.load(BASE_BACKBONE, cache=cache), names_only(task))
@@ -52,14 +60,14 @@ def prompt_tuning(task: Task, seed: int, cache: Path) -> AmldaModel:
         for own in ground.verbalizer
     ]
     # In place of calibration, the centre that gives each name the bias of its own logit.
-    centre = -torch.linalg.pinv(ground.vectors) @ torch.tensor(biases)
-    ground = replace(ground, vectors=ground.vectors / TRAINED_SCALE, centre=centre)
+    vectors = word_means(lm, [own.words for own in ground.verbalizer])
+    centre = -torch.linalg.pinv(vectors) @ torch.tensor(biases)
+    ground = replace(ground, vectors=vectors / TRAINED_SCALE, centre=centre)
     training = Training(
         epochs=5, learning_rate=3e-5, batch_size=8, augment=False, adversarial=False
     )
-    return replace(
-        train(ground, plan_epochs(ground, [], training, seed), training, Observer()), centre=centre
-    )
+    model = train(ground, plan_epochs(ground, [], training, seed), training, Observer())
+    return PlainModel(model.lm, model.template, model.words, centre)
 
 
 def tuned_names(task: Task, seed: int, cache: Path) -> AmldaModel:

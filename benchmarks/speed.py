@@ -25,6 +25,7 @@ from fstc_core.amlda.augmentation import make_candidates
 from fstc_core.amlda.groundwork import lay_groundwork
 from fstc_core.amlda.schedule import plan_epochs
 from fstc_core.amlda.training import Observer
+from fstc_core.amlda.verbalizer import gains, word_means
 from fstc_core.files.table import Table
 from fstc_core.files.write import write_table
 from fstc_core.lm.backbone import Backbone
@@ -71,6 +72,8 @@ def write_recipe(shots: Split, test: Split) -> Recipe:
         for word in own.words:
             ids = lm.vocabulary.token_ids(word.word)
             token_weights[label, ids] += word.weight / len(ids)
+    means = word_means(lm, [own.words for own in ground.verbalizer])
+    token_weights = gains(means) * (token_weights - token_weights.mean(0))
     tested = lm.encoder.encode([Prompt(ground.template, text) for text in test.texts])
     return Recipe(
         str(lm.folder),

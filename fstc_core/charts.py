@@ -84,7 +84,7 @@ def word_bars(words: Sequence[tuple[str, float, str]]) -> go.Figure:
     figure = _bar_chart(bars, names, "Label words in use", "Tie to the class (BMI, log scale)")
     # The first word often scores a hundred times the last.
     figure.update_xaxes(type="log", dtick=1, exponentformat="none")
-    return figure.update_layout(barmode="overlay", showlegend=True)
+    return figure.update_layout(barmode="overlay", showlegend=True, height=120 + 19 * len(names))
 
 
 def k_curves(scores: Sequence[float], k: int) -> go.Figure:

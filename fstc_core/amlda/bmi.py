@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-FEWEST_WORDS, MOST_WORDS = 10, 40
+FEWEST_WORDS, MOST_WORDS = 30, 60
 
 
 def joint(counts: Tensor) -> Tensor:

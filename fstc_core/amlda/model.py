@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from fstc_core.amlda.head import TRAINED_SCALE, class_scores
-from fstc_core.amlda.verbalizer import LabelWord, class_vectors
+from fstc_core.amlda.verbalizer import LabelWord, class_vectors, gains, word_means
 from fstc_core.decision import Matrix
 from fstc_core.lm.device import pick_device
 from fstc_core.lm.masked import MaskedLM
@@ -50,9 +50,11 @@ class AmldaModel:
 
     def word_support(self, text: str, label: int) -> list[tuple[str, float]]:
         """Each label word's part in the class's score for this text, largest first."""
-        shift = TRAINED_SCALE * (self.lm.states(self._encode([text]))[0] - self.centre)
+        means = word_means(self.lm, self.words)
+        shift = self.lm.states(self._encode([text]))[0] - self.centre
+        shift, middle = TRAINED_SCALE * gains(means)[label] * shift, means.mean(0)
         parts = [
-            (w.word, w.weight * float(shift @ self.lm.word_vector(w.word)))
+            (w.word, w.weight * float(shift @ (self.lm.word_vector(w.word) - middle)))
             for w in self.words[label]
         ]
         return sorted(parts, key=lambda part: -part[1])

@@ -19,7 +19,7 @@ CANDIDATES_PER_EXAMPLE = 100
 # Five texts' likeliest words describe those texts. Leaning towards the name describes the class.
 NAME_TILT = 10.0
 NAME_SHARE = 1 / 3
-PIN_WEIGHT = 3.0  # a pinned word counts for this many found ones
+PIN_WEIGHT = 5.0  # a pinned word counts for this many found ones
 
 _EXAMPLES_AT_ONCE = 64
 
@@ -78,7 +78,22 @@ def anchor(lm: MaskedLM, spec: ClassSpec) -> Tensor:
 
 
 def class_vectors(lm: MaskedLM, words: Sequence[Sequence[LabelWord]]) -> Tensor:
-    """W_s of Eq 11, [classes, width]: a class's score is the weighted mean logit of its words."""
+    """W_s of Eq 11, [classes, width]."""
+    means = word_means(lm, words)
+    return gains(means) * (means - means.mean(0))
+
+
+def gains(means: Tensor) -> Tensor:
+    """What brings each class to the same distance from the others' middle: [classes, 1].
+
+    A broad class's words point different ways. Their mean is short, and would lose close calls.
+    """
+    lengths: Tensor = (means - means.mean(0)).norm(dim=1, keepdim=True)
+    return lengths.mean() / lengths.clamp(min=1e-6)
+
+
+def word_means(lm: MaskedLM, words: Sequence[Sequence[LabelWord]]) -> Tensor:
+    """Each class's row whose product with a state is the weighted mean logit of its words."""
     return torch.stack(
         [
             torch.stack([word.weight * lm.word_vector(word.word) for word in own]).sum(0)

@@ -26,8 +26,7 @@ def import_(
 
     table = read_table(file)
     # Before the project is made, so that a wrong column leaves nothing behind.
-    text_column = table.text_column(text_column, label_column)
-    label_column = table.label_column(label_column)
+    text_column, label_column = table.columns_to_learn_from(text_column, label_column)
     with Project(project) if test else Project.open_or_create(project) as opened:
         if test:
             count = import_test_table(opened, table, text_column, label_column)

@@ -1,6 +1,7 @@
 """A user's table, and which of its columns hold the texts and the labels."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -33,8 +34,9 @@ def header_key(header: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Labels that differ only in case or spacing name one class."""
-    return " ".join(name.split()).casefold()
+    """Labels that differ only in case, spacing, width or a closing full stop name one class."""
+    key = " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
+    return key.removesuffix(".") or key
 
 
 def cell_text(cell: Any) -> str:
@@ -70,6 +72,18 @@ class Table:
     def label_column(self, chosen: str | None = None) -> str | None:
         return self._column(chosen, LABEL_HEADERS)
 
+    def columns_to_learn_from(
+        self, text_column: str | None, label_column: str | None
+    ) -> tuple[str, str | None]:
+        """The column of texts, and that of labels if there is one."""
+        texts, labels = self.text_column(text_column, label_column), self.label_column(label_column)
+        if texts == labels:
+            raise FstcError(
+                f"The column {texts!r} of {self.name} cannot be both the texts and the labels. "
+                "Give a column of each."
+            )
+        return texts, labels
+
     def texts(self, column: str | None = None) -> list[str]:
         index = self.columns.index(self.text_column(column))
         return [cell_text(row[index]) for row in self.rows]
@@ -98,8 +112,8 @@ class Table:
         known: Iterable[str] = (),
     ) -> tuple[list[str], list[str]]:
         """The texts and labels of the rows that have both."""
-        texts = self.texts(self.text_column(text_column, label_column))
-        rows = zip(texts, self.labels(label_column, known), strict=True)
+        text_column, _ = self.columns_to_learn_from(text_column, label_column)
+        rows = zip(self.texts(text_column), self.labels(label_column, known), strict=True)
         pairs = [(text, label) for text, label in rows if text.strip() and label]
         if not pairs:
             raise FstcError(

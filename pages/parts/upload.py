@@ -43,6 +43,8 @@ def table_upload(label: str, key: str, *, with_labels: bool) -> Upload | None:
     with st.container(horizontal=True):
         text_column = pick("Column of texts", text_guess, "Choose one")
         label_column = pick("Column of labels", label_guess, "None") if with_labels else None
+    if text_column and label_column:
+        table.columns_to_learn_from(text_column, label_column)
     preview = {
         name: [cell_text(row[i]) for row in table.rows[:_PREVIEW_ROWS]]
         for i, name in enumerate(table.columns)

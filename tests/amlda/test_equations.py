@@ -11,7 +11,7 @@ from fstc_core.amlda import adversarial, bmi, head
 from fstc_core.amlda.generators import label_enhanced, prompt_guided
 from fstc_core.amlda.selector import Verdict, select
 from fstc_core.amlda.template_choice import example_margin, name_margin
-from fstc_core.amlda.verbalizer import ClassWords, LabelWord
+from fstc_core.amlda.verbalizer import ClassWords, LabelWord, gains
 from fstc_core.task import Template
 
 COUNTS = tensor([[3.0, 1.0], [0.0, 4.0]])  # two classes by two words
@@ -45,7 +45,7 @@ def test_bmi_is_eq_5_of_the_reweighted_joint():
     assert_close(bmi.bmi(COUNTS, PRIOR), tensor(expected))
 
 
-@pytest.mark.parametrize(("bend", "k"), [(17, 17), (3, 10), (70, 40)])
+@pytest.mark.parametrize(("bend", "k"), [(47, 47), (3, 30), (70, 60)])
 def test_adaptive_k_is_the_knee_within_bounds(bend, k):
     scores = tensor([exp(-min(rank, bend) / 4) for rank in range(1, 101)])
     assert bmi.adaptive_k(scores) == k
@@ -75,6 +75,11 @@ def test_eq_11_scores():
         tensor([[3.0, 1.0]]), tensor([[1.0, 0.0], [2.0, 5.0]]), tensor([1.0, 2.0])
     )
     assert_close(scores, tensor([[2.0, -1.0]]))
+
+
+def test_gains_level_the_classes():
+    # About their middle, 1, the means lie at 3, 1 and 2, which is 2 on average.
+    assert_close(gains(tensor([[4.0], [0.0], [-1.0]])), tensor([[2 / 3], [2.0], [1.0]]))
 
 
 def test_eq_12_entropy():

@@ -49,8 +49,8 @@ def test_a_plain_text_file_is_one_text_a_line():
 
 
 def test_labels_that_differ_in_case_or_spacing_are_one_class():
-    table = parse_table(b"text,label\na,sports\nb, Sports\nc,Sports \n", "a.csv")
-    assert table.labels() == ["Sports"] * 3
+    table = parse_table("text,label\na,sports.\nb, Sports\nc,Sports \nd,Ｓports".encode(), "a.csv")
+    assert table.labels() == ["Sports"] * 4
 
 
 @pytest.mark.parametrize(
@@ -61,6 +61,7 @@ def test_labels_that_differ_in_case_or_spacing_are_one_class():
         ("a.csv", b'text,label\n"open,x\nb,y\n', "Row 2 of a.csv has a quotation mark"),
         ("a.csv", b"id,words,label\n1,a,x\n", "no column called 'text'.*'words'.*--text-column"),
         ("a.csv", b"text,kind\na,x\n", "no column called 'label'"),
+        ("a.csv", b"label\nx\ny\n", "both the texts and the labels"),
         ("a.jsonl", b'{"text": "a"}\n{oops', "Line 2"),
         ("a.jsonl", b'{"text": "a", "label": ["x", "y"]}', "one label"),
         ("a.xlsx", b"text,label", "not a readable spreadsheet"),
