@@ -1,6 +1,7 @@
 """A saved model: one folder of safetensors and JSON, with a format version."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,9 @@ MANIFEST, HEAD, BACKBONE = "fstc_model.json", "head.safetensors", "backbone"
 def check_destination(folder: Path) -> None:
     """Saving replaces the folder, so it must hold an earlier model and nothing else."""
     if not folder.exists():
+        above = next(parent for parent in folder.resolve().parents if parent.exists())
+        if not above.is_dir() or not os.access(above, os.W_OK):
+            raise FstcError(f"No folder can be made in {above}. Choose another place.")
         return
     if not folder.is_dir():
         raise FstcError(

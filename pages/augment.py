@@ -21,7 +21,9 @@ class_ids = [stored.id for stored in project.classes.all()]
 
 with st.expander("How candidates are made"):
     cards.settings(project, ground)
-everything = cards.generate(ground)
+everything, save = cards.generate(ground), cards.saver(project, ground, class_ids)
+if idle := len(task.reviews) - sum(candidate.review is not None for candidate in everything):
+    st.info(f"{idle} of your choices belong to templates that are no longer in use.")
 
 overview, actions = st.columns([6, 5], gap="large")
 with actions:
@@ -42,9 +44,7 @@ with actions:
             if cell.button(
                 f"{verb} {which} ({len(group)})", key=f"{verb} {which}", width="stretch"
             ):
-                project.reviews.save(
-                    [c.reviewed(approved=verb == "Approve") for c in group], class_ids
-                )
+                save([candidate.reviewed(approved=verb == "Approve") for candidate in group])
                 feedback.done()
     by_hand = sum(candidate.review is not None for candidate in shown)
     with st.popover(f"Forget my choices ({by_hand})", type="tertiary", disabled=not by_hand):
@@ -63,6 +63,6 @@ listing, pages = st.container(), math.ceil(len(by_source) / SOURCES_A_PAGE)
 page = st.pagination(pages, key=f"sources {scope}") if pages > 1 else 1
 for siblings in by_source[(page - 1) * SOURCES_A_PAGE : page * SOURCES_A_PAGE]:
     with listing.container(border=True):
-        cards.source_card(project, siblings, task.names, class_ids)
+        cards.source_card(project, siblings, task.names, save)
 
 navigation.next_step("Train", "train the classifier")

@@ -1,3 +1,4 @@
+from os.path import expanduser
 from pathlib import Path
 
 import streamlit as st
@@ -44,4 +45,4 @@ with st.expander("Open a project from another folder"), st.form("open folder", b
     path = st.text_input("Folder")
     if st.form_submit_button("Open folder"):
         with feedback.errors_shown():
-            session.open_project(Path(path.strip().strip('"')).expanduser(), "Classes")
+            session.open_project(Path(expanduser(path.strip().strip('"'))), "Classes")

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from fstc_core import charts
+from fstc_core.errors import listed
 from fstc_core.task import MAX_LABEL_WORDS
 from pages.parts import feedback, language_model, navigation, session, word_choices
 from pages.parts.markup import literal
@@ -43,6 +44,8 @@ with ranking:
 with controls:
     word_choices.word_actions(project, classes, label, ground)
     word_choices.chosen_by_hand(project, stored)
+    if unread := set(stored.spec.pinned) - {word.word for word in own.words}:
+        st.warning(literal(f"This language model cannot read {listed(sorted(unread))}."))
 
     key = f"k {project.folder} {stored.id} {own.k}"
     with st.container(horizontal=True, vertical_alignment="bottom"):

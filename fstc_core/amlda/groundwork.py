@@ -1,6 +1,7 @@
 """What the frozen model makes of a task: its template, label words and scores."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -31,14 +32,18 @@ class Groundwork:
         """The examples that most call for the word at the mask, with its probability there."""
         word, lm = normal_word(word), self.backbone.lm
         ids = lm.vocabulary.token_ids(word)
-        of_tokens = torch.cat(
-            [lm.logits(chunk).softmax(1)[:, ids] for chunk in self.states.split(64)]
-        )
+        of_tokens = (lm.logits(self.states, ids) - self._log_totals).exp()
         # A whole word's cases add up; a word of several tokens gets their geometric mean.
         of_word = of_tokens.sum(1) if word in lm.vocabulary.forms else of_tokens.log().mean(1).exp()
         top = of_word.topk(min(count, len(of_word)))
         examples = [self.task.examples[index] for index in top.indices]
         return list(zip(examples, top.values.tolist(), strict=True))
+
+    @cached_property
+    def _log_totals(self) -> Tensor:
+        """The softmax's denominators, which take the whole vocabulary: [examples, 1]."""
+        logits = map(self.backbone.lm.logits, self.states.split(64))
+        return torch.cat([chunk.logsumexp(1, keepdim=True) for chunk in logits])
 
 
 def lay_groundwork(backbone: Backbone, task: Task, progress: Progress = silent) -> Groundwork:

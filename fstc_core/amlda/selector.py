@@ -31,6 +31,7 @@ def select(
                 places[index] = seen[sources[index]]
 
     # Each class keeps as many as the one with fewest, every source's best before any second best.
+    # A class with none does not count, or one misread class would switch augmentation off.
     quota = min(Counter(labels[index] for index in places).values(), default=0)
     kept: Counter[int] = Counter()
     for index in sorted(places, key=lambda index: places[index]):

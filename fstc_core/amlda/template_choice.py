@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn.functional import normalize, one_hot
 
 from fstc_core.amlda.head import balanced_centre
-from fstc_core.amlda.verbalizer import anchor
+from fstc_core.amlda.verbalizer import anchors
 from fstc_core.lm.backbone import Backbone
 from fstc_core.progress import Progress
 from fstc_core.task import Prompt, Task, Template
@@ -21,18 +21,18 @@ def choose_template(backbone: Backbone, task: Task, progress: Progress) -> Templ
     prompts = [Prompt(template, example.text) for template in CONTENDERS for example in sample]
     states = backbone.states(prompts, progress, "Choosing a template").split(len(sample))
     labels = torch.tensor([example.label for example in sample])
-    anchors = torch.stack([anchor(backbone.lm, spec) for spec in task.classes])
+    names = anchors(backbone.lm, task)
 
-    by_names = torch.stack([name_margin(own, labels, anchors) for own in states])
+    by_names = torch.stack([name_margin(own, labels, names) for own in states])
     by_examples = torch.stack([example_margin(own, labels) for own in states])
     # Nothing is fitted to the names' margin, so with a handful of examples it is far the steadier.
     names_tell = by_names.max() > _MEANINGLESS_NAMES * by_examples.max()
     return CONTENDERS[int((by_names if names_tell else by_examples).argmax())]
 
 
-def name_margin(states: Tensor, labels: Tensor, anchors: Tensor) -> Tensor:
+def name_margin(states: Tensor, labels: Tensor, names: Tensor) -> Tensor:
     """How far the average example's state lies towards its own class's name."""
-    directions = normalize(anchors - anchors.mean(0), dim=1)
+    directions = normalize(names - names.mean(0), dim=1)
     return ((states - balanced_centre(states, labels)) * directions[labels]).sum(1).mean()
 
 

@@ -65,7 +65,7 @@ def train(
         observer.on_epoch(0, model)
     steps, done = sum(map(len, epochs)), 0
     observer.progress("Training", done, steps)
-    lm = ground.backbone.trainable_copy()
+    lm = ground.backbone.lm.copy()
     trainer = _Trainer(lm, ground.vectors, training)
 
     for number, epoch in enumerate(epochs, 1):

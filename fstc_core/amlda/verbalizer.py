@@ -13,7 +13,7 @@ from fstc_core.errors import FstcError
 from fstc_core.lm.backbone import Backbone
 from fstc_core.lm.masked import MaskedLM
 from fstc_core.task import MAX_LABEL_WORDS, ClassSpec, Task
-from fstc_core.text.vocabulary import content_words
+from fstc_core.text.vocabulary import content_words, name_words
 
 CANDIDATES_PER_EXAMPLE = 100
 # Five texts' likeliest words describe those texts. Leaning towards the name describes the class.
@@ -48,33 +48,34 @@ class ClassWords:
 def build_verbalizer(backbone: Backbone, task: Task, states: Tensor) -> tuple[ClassWords, ...]:
     """`states` are the examples' mask states, [examples, width]."""
     counts, prior = _evidence(backbone, task, states)
-    anchors = torch.stack([anchor(backbone.lm, spec) for spec in task.classes])
-    prior *= torch.exp(NAME_TILT * backbone.words.likeness(anchors).double())
+    prior *= torch.exp(NAME_TILT * backbone.words.likeness(anchors(backbone.lm, task)).double())
     # Each class gets the same mass, or one with a telling name would take the others' words.
     prior /= (prior * counts).sum(1, keepdim=True)
     scores = bmi(counts, prior)
     owners = scores.argmax(0)
 
     pinned = {word for spec in task.classes for word in spec.pinned}
-    named = {word for spec in task.classes for word in content_words(spec.name)}
+    own_names = name_words(task.names)
+    named = {word for words in own_names for word in words}
     verbalizer = []
     for label, spec in enumerate(task.classes):
         unavailable = pinned | set(spec.banned)
-        names = [word for word in content_words(spec.name) if word not in unavailable]
+        names = [word for word in own_names[label] if word not in unavailable]
         owned = torch.where(owners == label, scores[label], 0.0)
         ranking = _ranking(backbone.lm, owned, unavailable | (named - set(names)))
         verbalizer.append(_class_words(backbone.lm, spec, names, ranking, scores[label]))
     return tuple(verbalizer)
 
 
-def anchor(lm: MaskedLM, spec: ClassSpec) -> Tensor:
-    """What a class is said to be about, as a word vector: its name and description alike."""
-    phrases = [
-        words for phrase in (spec.name, spec.description) if (words := content_words(phrase))
-    ]
-    return torch.stack(
-        [torch.stack(list(map(lm.word_vector, words))).mean(0) for words in phrases]
-    ).mean(0)
+def anchors(lm: MaskedLM, task: Task) -> Tensor:
+    """What each class is said to be about, as a word vector: its name and description alike."""
+
+    def anchor(name: list[str], spec: ClassSpec) -> Tensor:
+        phrases = filter(None, (name, content_words(spec.description)))
+        means = [torch.stack(list(map(lm.word_vector, words))).mean(0) for words in phrases]
+        return torch.stack(means).mean(0)
+
+    return torch.stack(list(map(anchor, name_words(task.names), task.classes)))
 
 
 def class_vectors(lm: MaskedLM, words: Sequence[Sequence[LabelWord]]) -> Tensor:
@@ -137,11 +138,13 @@ def _class_words(
     scores: Tensor,
 ) -> ClassWords:
     knee = adaptive_k(torch.tensor([score for _, score in ranking]))
-    k = knee if spec.k is None else min(spec.k, len(ranking))
-    votes = {word: 1.0 for word, _ in ranking[:k]} | dict.fromkeys(spec.pinned, PIN_WEIGHT)
+    pinned = [word for word in spec.pinned if lm.word_vector(word).any()]
+    fewest = 0 if names or pinned else 1
+    k = knee if spec.k is None else min(max(spec.k, fewest), len(ranking))
+    votes = {word: 1.0 for word, _ in ranking[:k]} | dict.fromkeys(pinned, PIN_WEIGHT)
     if not votes and not names:
         raise FstcError(
-            f"{spec.name!r} has no label words left. Add one, lift a ban or raise its k."
+            f"{spec.name!r} has no label words. Give it another name, or examples of its own."
         )
 
     name_share = NAME_SHARE if names and votes else float(bool(names))

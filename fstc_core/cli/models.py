@@ -67,7 +67,7 @@ def fit(
         classifier = FewShotClassifier(**settings).fit_task(task, cache=cache)
         count = len(task.examples)
     else:
-        table = read_table(train)
+        table = read_table(train, text_column, label_column)
         if expected := [name.strip() for name in (classes or "").split(",") if name.strip()]:
             texts, labels = table.examples_of(expected, text_column, label_column)
             if empty := [name for name in expected if name not in labels]:
@@ -115,7 +115,7 @@ def predict(
     from fstc_core.files.write import check_destination, write_table
 
     check_destination(out, texts)
-    table = read_table(texts)
+    table = read_table(texts, text_column, label_column)
     column = table.texts(table.text_column(text_column, label_column))
     answers = FewShotClassifier.load(model, device=device).answer(column)
     write_table(with_predictions(table, answers), out)
@@ -147,7 +147,8 @@ def evaluate(
     from fstc_core.files.table import cell_text
 
     names = [cell_text(name) for name in model_folder.read_manifest(model)["classes"]]
-    texts, labels = read_table(test).examples_of(names, text_column, label_column)
+    table = read_table(test, text_column, label_column)
+    texts, labels = table.examples_of(names, text_column, label_column)
     predicted = FewShotClassifier.load(model, device=device).predict_proba(texts).argmax(1)
     scores = score([names.index(label) for label in labels], predicted.tolist(), names)
     if as_json:

@@ -11,10 +11,16 @@ from fstc_core.cli import options
 @click.argument("project", type=options.PATH)
 @click.argument("file", type=options.PATH)
 @click.option("--test", is_flag=True, help="Score runs on this file, and never train on it.")
+@click.option("--no-labels", is_flag=True, help="Take no column for labels, whatever its name.")
 @options.text_column
 @options.label_column
 def import_(
-    project: Path, file: Path, test: bool, text_column: str | None, label_column: str | None
+    project: Path,
+    file: Path,
+    test: bool,
+    no_labels: bool,
+    text_column: str | None,
+    label_column: str | None,
 ) -> None:
     """Add FILE's texts and labels to PROJECT, which is made if it is new.
 
@@ -24,7 +30,7 @@ def import_(
     from fstc_core.project.store import Project
     from fstc_core.project.transfer import import_table, import_test_table
 
-    table = read_table(file)
+    table = read_table(file, text_column, label_column)
     # Before the project is made, so that a wrong column leaves nothing behind.
     text_column, label_column = table.columns_to_learn_from(text_column, label_column)
     with Project(project) if test else Project.open_or_create(project) as opened:
@@ -32,7 +38,9 @@ def import_(
             count = import_test_table(opened, table, text_column, label_column)
             click.echo(f"Runs will be scored on these {count:,} texts.")
         else:
-            click.echo(import_table(opened, table, text_column, label_column))
+            click.echo(
+                import_table(opened, table, text_column, None if no_labels else label_column)
+            )
 
 
 @click.command()

@@ -8,11 +8,12 @@ from clevercsv import Detector
 
 from fstc_core.errors import FstcError
 from fstc_core.files import formulas
-from fstc_core.files.table import LABEL_HEADERS, TEXT_HEADERS, header_key
+from fstc_core.files.header import USUAL_NAMES
+from fstc_core.files.table import header_key
 
 NumberedRows = list[tuple[int, list[str]]]
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _SNIFFED_CHARACTERS = 50_000
 _HEADER_LINES = 10
 
@@ -28,19 +29,19 @@ def header_separator(content: str) -> str | None:
     """The separator that the file states, or that sets off a usual name near its top."""
     if stated := re.match(r'"?sep=(.)', content):
         return stated[1]
-    usual = {*TEXT_HEADERS, *LABEL_HEADERS}
-    for line in lines_of(content[:_SNIFFED_CHARACTERS])[:_HEADER_LINES]:
-        splits = {separator: line.split(separator) for separator in _SEPARATORS}
+    for number, line in enumerate(lines_of(content[:_SNIFFED_CHARACTERS].strip())[:_HEADER_LINES]):
+        splits = {separator: line.split(separator) for separator in SEPARATORS}
         for separator, cells in splits.items():
-            # "Great, review, would buy" is a text; a header has a few words to a cell.
+            # "Hi, question" is a text, with a space after its comma.
+            is_prose = number and f"{separator} " in line
             is_header = len(cells) > 1 and all(len(cell.split()) <= 6 for cell in cells)
-            if is_header and usual & {header_key(cell) for cell in cells}:
+            if is_header and not is_prose and USUAL_NAMES & {header_key(cell) for cell in cells}:
                 return separator
     return None
 
 
 def sniffed_separator(content: str) -> str:
-    dialect = Detector().detect(content[:_SNIFFED_CHARACTERS], delimiters=list(_SEPARATORS))
+    dialect = Detector().detect(content[:_SNIFFED_CHARACTERS], delimiters=list(SEPARATORS))
     return (dialect.delimiter or "") if dialect else ""
 
 
@@ -51,11 +52,15 @@ def split_rows(content: str, separator: str, name: str) -> NumberedRows:
     if re.match(r'"?sep=.', content):
         stream.readline()
         skipped = 1
-    reader = csv.reader(stream, delimiter=separator, strict=True)
+    if separator == "\t" and _is_unquoted(lines := lines_of(content)[skipped:]):
+        return [(n, _unescaped(line.split("\t"))) for n, line in enumerate(lines, skipped + 1)]
+    # Someone who types a space after each separator does so in the first line too.
+    is_spaced = separator != "\t" and bool(re.match(f"[^\r\n]*{re.escape(separator)} ", content))
+    reader = csv.reader(stream, delimiter=separator, strict=True, skipinitialspace=is_spaced)
     rows, line = [], skipped + 1
     try:
         for cells in reader:
-            rows.append((line, [formulas.unescape(cell) for cell in cells]))
+            rows.append((line, _unescaped(cells)))
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise FstcError(
@@ -63,3 +68,15 @@ def split_rows(content: str, separator: str, name: str) -> NumberedRows:
             'Put the whole text in quotes, and write each quote inside it twice ("").'
         ) from error
     return rows
+
+
+def _unescaped(cells: list[str]) -> list[str]:
+    return [formulas.unescape(cell) for cell in cells]
+
+
+def _is_unquoted(lines: list[str]) -> bool:
+    """Whether each line is a whole row, in which a quotation mark is part of the text."""
+    rows = [line.split("\t") for line in lines if line]
+    is_even = len({len(cells) for cells in rows}) == 1 and len(rows[0]) > 1
+    opened = (cell for cells in rows for cell in cells if cell.startswith('"'))
+    return is_even and any(not re.fullmatch(r'"(?:[^"]|"")*+"', cell) for cell in opened)

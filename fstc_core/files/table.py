@@ -9,20 +9,12 @@ from typing import Any
 
 from fstc_core.errors import FstcError, listed
 
-# In order of preference.
 TEXT_HEADERS = (
     *("text", "texts", "sentence", "content", "body", "message", "review", "comment", "tweet"),
-    *(
-        "utterance",
-        "document",
-        "question",
-        "query",
-        "answer",
-        "response",
-        "feedback",
-        "description",
-    ),
+    *("utterance", "document", "question", "query", "answer", "response", "feedback"),
+    "description",
 )
+# In order of preference.
 LABEL_HEADERS = (
     *("label", "labels", "class", "category", "intent", "sentiment", "topic", "target", "tag"),
     *("classname", "labelname", "labeltext"),
@@ -54,6 +46,15 @@ class Table:
     columns: list[str]
     rows: list[list[Any]]
     numbers: Sequence[int] = ()
+    has_header: bool = True
+
+    def headed_by(self, names: Iterable[str | None]) -> "Table":
+        """A first row that was taken for data is the header after all, if it has such a name."""
+        first = list(map(cell_text, self.rows[0]))
+        named = {header_key(name) for name in names if name and name not in self.columns}
+        if self.has_header or not named & set(map(header_key, first)):
+            return self
+        return Table(self.name, first, self.rows[1:], self.numbers[1:])
 
     def number(self, row: int) -> int:
         return self.numbers[row] if self.numbers else row + 1
@@ -61,10 +62,18 @@ class Table:
     def text_column(self, chosen: str | None = None, label_column: str | None = None) -> str:
         if len(self.columns) == 1 and chosen is None:
             return self.columns[0]
-        if column := self._column(chosen, TEXT_HEADERS):
+        if column := self._column(chosen, TEXT_HEADERS[:1]):
             return column
+        usual = [name for name in self.columns if header_key(name) in TEXT_HEADERS]
+        if len(usual := [name for name in usual if name != label_column]) == 1:
+            return usual[0]
+        if usual:
+            raise FstcError(
+                f"The texts of {self.name} could be in any of {listed(usual)}. "
+                "Name one with --text-column."
+            )
         labels = self.label_column(label_column)
-        others = [name for name in self.columns if name != labels]
+        others = [name for name in self.columns if name.strip() and name != labels]
         if len(others) == 1:
             return others[0]
         raise self._missing("text")
@@ -85,21 +94,13 @@ class Table:
         return texts, labels
 
     def texts(self, column: str | None = None) -> list[str]:
-        index = self.columns.index(self.text_column(column))
-        return [cell_text(row[index]) for row in self.rows]
+        return self._plain_cells(self.text_column(column), "text")
 
     def labels(self, column: str | None = None, known: Iterable[str] = ()) -> list[str]:
         """Each row's label or "", spelled as in `known`, or else as most rows spell it."""
         if (found := self.label_column(column)) is None:
             raise self._missing("label")
-        index = self.columns.index(found)
-        for place, row in enumerate(self.rows):
-            if isinstance(row[index], list | dict):
-                raise FstcError(
-                    f"Row {self.number(place)} of {self.name} has the label {row[index]!r}. "
-                    "Give each text one label, as a plain word or number."
-                )
-        labels = [" ".join(cell_text(row[index]).split()) for row in self.rows]
+        labels = [" ".join(cell.split()) for cell in self._plain_cells(found, "label")]
         spellings: dict[str, str] = {}
         for name in [*known, *(label for label, _ in Counter(labels).most_common())]:
             spellings.setdefault(name_key(name), name)
@@ -145,6 +146,17 @@ class Table:
                 columns[columns.index(name)] = unused_name(f"earlier_{name}", columns)
             columns.append(name)
         return Table(self.name, columns, rows)
+
+    def _plain_cells(self, column: str, role: str) -> list[str]:
+        index = self.columns.index(column)
+        for place, row in enumerate(self.rows):
+            if isinstance(row[index], list | dict):
+                raise FstcError(
+                    f"Row {self.number(place)} of {self.name} has several values as its {role}: "
+                    f"{listed([row[index]])}. Give each row one {role}, as in "
+                    '{"text": "...", "label": "..."}.'
+                )
+        return [cell_text(row[index]) for row in self.rows]
 
     def _column(self, chosen: str | None, usual: Sequence[str]) -> str | None:
         if chosen in self.columns:

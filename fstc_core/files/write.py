@@ -2,7 +2,7 @@
 
 import csv
 import json
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -69,8 +69,11 @@ def _parquet(table: Table, path: Path) -> None:
 
     def column(cells: list[Any]) -> Any:
         try:
-            return pa.array(cells)
-        except (pa.ArrowException, OverflowError):  # a spreadsheet's column may mix types
+            pq.write_table(
+                pa.table({"trial": (typed := pa.array(cells))[:0]}), pa.MockOutputStream()
+            )
+            return typed
+        except (pa.ArrowException, OverflowError):  # mixed types, or one that Parquet lacks
             return pa.array([_flat(cell) for cell in cells])
 
     columns = [column([row[index] for row in table.rows]) for index in range(len(table.columns))]
@@ -83,17 +86,16 @@ def _excel(table: Table, path: Path) -> None:
     options = {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True}
     with Workbook(path, options) as book:
         sheet = book.add_worksheet()
-        dates = {
-            "date": book.add_format({"num_format": "yyyy-mm-dd"}),
-            "datetime": book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-        }
-        clock = book.add_format({"num_format": "[h]:mm:ss"})
+        moment, day, clock = (
+            book.add_format({"num_format": pattern})
+            for pattern in ("yyyy-mm-dd hh:mm:ss", "yyyy-mm-dd", "[h]:mm:ss")
+        )
         for number, row in enumerate((table.columns, *table.rows)):
             for index, cell in enumerate(row):
                 if isinstance(cell, date | time | timedelta):
-                    status = sheet.write_datetime(
-                        number, index, cell, dates.get(type(cell).__name__, clock)
-                    )
+                    form = day if isinstance(cell, date) else clock
+                    form = moment if isinstance(cell, datetime) else form
+                    status = sheet.write_datetime(number, index, cell, form)
                 # Excel keeps 15 digits, which would change a long id.
                 elif isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < 1e15):
                     status = sheet.write(number, index, cell)

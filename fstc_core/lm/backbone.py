@@ -40,11 +40,10 @@ class Backbone:
         name = name or chosen.default_backbone
         folder = locate(name, progress)
         revision = _revision(folder)
+        if folder == Path(name).resolve():
+            name = str(folder)  # so that it still means this folder from any other
         with _loading:
             return cls(*_frozen(folder, revision, chosen, name), revision, StateCache(cache))
-
-    def trainable_copy(self) -> MaskedLM:
-        return MaskedLM(self.lm.folder, self.lm.device, self.lm.name)
 
     def states(
         self, prompts: Sequence[Prompt], progress: Progress = silent, stage: str = "Reading"

@@ -1,5 +1,8 @@
 """From a backbone's name to a folder on this machine. Only a first use touches the network."""
 
+import threading
+from concurrent.futures import Future, wait
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +27,12 @@ _SMALL_FILES = (".json", ".txt", ".model")
 # transformers reads the older format with `weights_only`, which runs no code.
 _WEIGHT_FILES = (".safetensors", ".bin")
 _TOKENIZER_FILES = ("tokenizer.json", "vocab.*", "*.model")
+_SECONDS_BETWEEN_REPORTS = 0.2
 
 
 def locate(name: str, progress: Progress = silent) -> Path:
     """The folder that holds the backbone, downloaded if this is its first use."""
-    folder = Path(name).expanduser()
+    folder = Path(expanduser(name))
     if (folder / "config.json").is_file():
         return folder.resolve()
     if folder.is_absolute() or name.startswith("."):
@@ -70,25 +74,44 @@ def _download(repository: str, progress: Progress) -> Path:
     ]
     if not weights or "config.json" not in sizes:
         raise OSError("it holds no model that transformers can read.")
-    # Weights last: their presence is what marks the download as whole.
-    files = [file for file in sizes if file.endswith(_SMALL_FILES)] + weights
+    # The configuration comes last: its presence is what marks the download as whole.
+    small = [file for file in sizes if file.endswith(_SMALL_FILES)]
+    files = sorted({*small, *weights}, key=lambda file: (file == "config.json", file))
     total = sum(sizes[file] for file in files)
     stage, finished = f"Downloading {repository} ({total / 1e6:,.0f} MB)", 0
-
-    class Reporter(tqdm):  # type: ignore[misc]
-        """The hub client reports only to something shaped like tqdm."""
-
-        def __init__(self, *args: Any, **kwargs: Any) -> None:
-            super().__init__(disable=True)
-            self.n = kwargs.get("initial", 0)
-
-        def update(self, n: float = 1) -> None:
-            self.n += n
-            progress(stage, min(finished + int(self.n), total), total)
-
-    progress(stage, 0, total)
     for file in files:
-        path = hf_hub_download(repository, file, tqdm_class=Reporter)
+        progress(stage, finished, total)
+        transfer = _Transfer(repository, file)
+        while not wait([transfer.path], _SECONDS_BETWEEN_REPORTS).done:
+            progress(stage, finished + min(transfer.received, sizes[file]), total)
+        folder = Path(transfer.path.result()).parent
         finished += sizes[file]
     progress(stage, total, total)
-    return Path(path).parent
+    return folder
+
+
+class _Transfer:
+    """One file on its way. The hub client reports from threads that can neither draw nor cancel."""
+
+    def __init__(self, repository: str, file: str) -> None:
+        self.received, self.path = 0, Future[str]()
+        threading.Thread(target=self._fetch, args=(repository, file), daemon=True).start()
+
+    def _fetch(self, repository: str, file: str) -> None:
+        transfer = self
+
+        class Counter(tqdm):  # type: ignore[misc]
+            """The client reports to something shaped like tqdm, and may make two of them."""
+
+            def __init__(self, *args: Any, **kwargs: Any) -> None:
+                super().__init__(disable=True)
+                self.n = kwargs.get("initial", 0)
+
+            def update(self, n: float = 1) -> None:
+                self.n += n
+                transfer.received = max(transfer.received, int(self.n))
+
+        try:
+            self.path.set_result(hf_hub_download(repository, file, tqdm_class=Counter))
+        except Exception as error:
+            self.path.set_exception(error)

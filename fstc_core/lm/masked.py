@@ -4,16 +4,19 @@ A word's logit is the dot product of that state with the word's row in the outpu
 head runs at one position, and the 50,000-word projection only for those who ask for it.
 """
 
+import copy
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from pickle import UnpicklingError
+from typing import Any, Self
 
 import torch
 import transformers
 from safetensors import SafetensorError
 from torch import Tensor, nn
+from torch.nn.functional import linear
 from transformers import AutoModelForMaskedLM, AutoTokenizer, PreTrainedModel
 
 from fstc_core.errors import FstcError
@@ -54,11 +57,12 @@ class MaskedLM:
     def output_matrix(self) -> Tensor:
         return self._decoder.weight  # [tokens, width]
 
-    def logits(self, states: Tensor) -> Tensor:
-        """Every token's logit: [n, width] to [n, tokens]."""
-        with torch.no_grad():
-            logits: Tensor = self._decoder(states.to(self.output_matrix))
-        return logits.float().cpu()
+    def logits(self, states: Tensor, tokens: list[int] | slice = slice(None)) -> Tensor:
+        """[n, width] to [n, tokens]."""
+        rows, biases = self.output_matrix[tokens], self._decoder.bias
+        return (
+            linear(states.to(rows), rows, None if biases is None else biases[tokens]).float().cpu()
+        )
 
     def word_vector(self, word: str) -> Tensor:
         """The row whose product with a state is the mean logit of the word's tokens."""
@@ -112,6 +116,14 @@ class MaskedLM:
                 for hook in hooks:
                     hook.remove()
         return states.float()
+
+    def copy(self) -> Self:
+        """One with weights of its own."""
+        twin = copy.copy(self)
+        with _one_pass_at_a_time:
+            twin._model = copy.deepcopy(self._model)
+        twin._decoder, twin.budget = twin._model.get_output_embeddings(), TokenBudget(self.device)
+        return twin
 
     def unfreeze(self) -> list[tuple[nn.Parameter, Tensor]]:
         """Make all but the word tables trainable. Each weight comes with its float32 original."""
@@ -172,7 +184,7 @@ def _load(folder: Path, dtype: torch.dtype, name: str) -> tuple[Any, PreTrainedM
         model, report = AutoModelForMaskedLM.from_pretrained(
             folder, dtype=dtype, output_loading_info=True, **local
         )
-    except (OSError, ValueError, SafetensorError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
         reason = str(error).partition("\n")[0]
         raise FstcError(
             f"{name!r} could not be loaded as a masked language model ({reason}). {_ADVICE}"
@@ -184,4 +196,7 @@ def _load(folder: Path, dtype: torch.dtype, name: str) -> tuple[Any, PreTrainedM
         raise FstcError(f"{name!r} has no mask head, so it cannot fill in a word. {_ADVICE}")
     if not hasattr(tokenizer, "backend_tokenizer"):
         raise FstcError(f"{name!r} has no fast tokenizer, which fstc needs. {_ADVICE}")
+    # Without its files, a tokenizer is built with the special tokens alone.
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise FstcError(f"{name!r} has no tokenizer files. Save its tokenizer into the folder.")
     return tokenizer, model.eval()

@@ -64,7 +64,7 @@ class Classes:
             self._db.table("classes").update(class_id, fields)
 
     def delete(self, class_id: int, move_to: int | None = None) -> None:
-        """Its labels go to `move_to`, or else wait out of sight until the class is restored."""
+        """Its labels and pinned words go to `move_to`, or else wait for it to be restored."""
         with transaction(self._db):
             if move_to is not None:
                 current = "from labels where class_id = :old and not removed"
@@ -78,6 +78,12 @@ class Classes:
                 self._db.execute(
                     "update test_examples set class_id = :new where class_id = :old", names
                 )
+                for table, which in (("reviews", ""), ("word_choices", "and choice = 'pin'")):
+                    self._db.execute(
+                        f"update or ignore {table} set class_id = :new "
+                        f"where class_id = :old {which}",
+                        names,
+                    )
             self._db.table("classes").update(class_id, {"deleted": 1})
 
     def restore(self, class_id: int) -> None:

@@ -33,7 +33,6 @@ MIGRATIONS = (
     create table imports (
         id integer primary key,
         name text not null,
-        digest text not null,
         created_at text not null {_NOW}
     );
     create table rows (

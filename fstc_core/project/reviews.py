@@ -1,10 +1,12 @@
 """A person's verdicts on augmented candidates."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from sqlite_utils import Database
 
 from fstc_core.project.database import transaction
+from fstc_core.project.settings import Settings
 from fstc_core.task import Example, Review, Template
 
 
@@ -28,9 +30,17 @@ class Reviews:
             if (row["text_id"], row["class_id"]) in sources
         )
 
-    def save(self, reviews: Iterable[Review], class_ids: list[int]) -> None:
-        """`class_ids` are those of the task that the reviews were made on."""
+    def save(
+        self, reviews: Iterable[Review], class_ids: list[int], templates: tuple[Template, ...]
+    ) -> None:
+        """`class_ids` and `templates` are those that the candidates were made with.
+
+        The templates stop following the project's own, which would leave the verdicts behind.
+        """
         with transaction(self._db):
+            settings = Settings(self._db)
+            if not settings.augmentation.templates:
+                settings.augmentation = replace(settings.augmentation, templates=templates)
             for review in reviews:
                 edited = review.edited_template and review.edited_template.pattern
                 self._db.execute(

@@ -79,7 +79,7 @@ def _explained(classifier: "FewShotClassifier", text: str) -> Explanation:
     return classifier.explain(text)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
 def _loaded(folder: Path, device: str, made: object) -> "FewShotClassifier":
     from fstc_core.classifier import FewShotClassifier
 

@@ -32,7 +32,9 @@ def train_run(project: Project, job: Job, reporter: Reporter) -> None:
 
     task, backbone = project.task(), project.settings.backbone
     task.check()
-    classifier = FewShotClassifier(model=backbone, **job.request)
+    # The model that the words and candidates were shown for, whichever device trains it.
+    name = backbone or pick_device().default_backbone
+    classifier = FewShotClassifier(model=name, **job.request)
     trial = plan_trial(task, project.test_examples(), classifier.seed)
     live = random.Random(0).sample(trial.scored, min(LIVE_TEXTS, len(trial.scored)))
     refits = trial.basis is Basis.HELD_OUT

@@ -58,6 +58,7 @@ class PromptEncoder:
         for part, filling in prompt.pieces:
             if part == TEXT:
                 filling = " ".join(filling[: self.max_tokens * _CHARACTERS_PER_TOKEN].split())
+                filling = filling.encode(errors="ignore").decode()  # half an emoji is no text
             string = "" if part == MASK else space + self._defused(filling)
             space = " " if string.endswith(" ") else ""
             layout.append((part, string.rstrip(" ")))

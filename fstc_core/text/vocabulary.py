@@ -1,7 +1,8 @@
 """A tokenizer's whole words, and the words in a class's name."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from tokenizers import Tokenizer
@@ -10,7 +11,10 @@ from fstc_core.task import normal_word
 
 _CAMEL_CASE_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 # "not urgent" must not read as "urgent", and scikit-learn's list has nouns that name real classes.
-_MEANINGFUL = {"no", "not", "none", "never", "bill", "fire", "interest", "system", "amount", "call"}
+_MEANINGFUL = {
+    *("no", "not", "none", "never", "cannot"),
+    *("bill", "fire", "interest", "system", "amount", "call"),
+}
 _FILLER_WORDS = ENGLISH_STOP_WORDS - _MEANINGFUL
 
 
@@ -20,6 +24,16 @@ def content_words(phrase: str) -> list[str]:
     words = [normal_word(word) for word in re.findall(r"[^\W_]+", spaced)]
     meaningful = [word for word in words if word not in _FILLER_WORDS]
     return list(dict.fromkeys(meaningful or words or phrase.split()))
+
+
+def name_words(names: Sequence[str]) -> list[list[str]]:
+    """Each name's content words, or all of it where two would read alike: "For X", "Against X"."""
+    plain = list(map(content_words, names))
+    uses = Counter(map(frozenset, plain))
+    return [
+        own if uses[frozenset(own)] == 1 else re.findall(r"[^\W_]+|[^\w\s]+", name.lower()) or own
+        for name, own in zip(names, plain, strict=True)
+    ]
 
 
 class Vocabulary:

@@ -1,5 +1,6 @@
 """Augmented candidates: how they are made, and each beside its source."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -7,13 +8,16 @@ import streamlit as st
 from fstc_core.errors import FstcError
 from fstc_core.files.delimited import lines_of
 from fstc_core.project.store import Project
-from fstc_core.task import Augmentation, Template
+from fstc_core.task import Augmentation, Review, Template
 from pages.parts import feedback, markup
 from pages.parts.markup import literal
 
 if TYPE_CHECKING:
     from fstc_core.amlda.augmentation import Candidate
     from fstc_core.amlda.groundwork import Groundwork
+
+
+Save = Callable[[list[Review]], None]
 
 
 def generate(ground: "Groundwork") -> list["Candidate"]:
@@ -23,14 +27,20 @@ def generate(ground: "Groundwork") -> list["Candidate"]:
         return make_candidates(ground, progress)
 
 
+def saver(project: Project, ground: "Groundwork", class_ids: list[int]) -> Save:
+    from fstc_core.amlda.augmentation import templates_of
+
+    return lambda reviews: project.reviews.save(reviews, class_ids, templates_of(ground))
+
+
 def settings(project: Project, ground: "Groundwork") -> None:
     from fstc_core.amlda.augmentation import SOURCES_PER_CLASS, templates_of
 
     saved, in_use = ground.task.augmentation, templates_of(ground)
     st.caption(
         f"LEG puts the words into each template, PGG joins it to each of a class's "
-        f"first {SOURCES_PER_CLASS} "
-        "texts, and LES keeps the candidates that the model gets right and is surest of."
+        f"first {SOURCES_PER_CLASS} texts, and LES keeps the candidates that the model gets "
+        "right and is surest of."
     )
     with st.form(f"augmentation {project.folder} {saved} {in_use}", border=False):
         with st.container(horizontal=True):
@@ -55,7 +65,7 @@ def settings(project: Project, ground: "Groundwork") -> None:
 
 
 def source_card(
-    project: Project, siblings: list["Candidate"], names: list[str], class_ids: list[int]
+    project: Project, siblings: list["Candidate"], names: list[str], save: Save
 ) -> None:
     source, generated = st.columns([2, 5], gap="medium")
     first = siblings[0]
@@ -70,8 +80,8 @@ def source_card(
             "Approved",
             candidate.approved,
             key=f"approved {identity} {candidate.approved}",
-            on_change=project.reviews.save,
-            args=([candidate.reviewed(approved=not candidate.approved)], class_ids),
+            on_change=save,
+            args=([candidate.reviewed(approved=not candidate.approved)],),
             label_visibility="collapsed",
         )
         with wording.container(gap=None):
@@ -89,11 +99,11 @@ def source_card(
         if button.button(
             "", icon=":material/edit:", help="Edit", key=f"edit {identity}", type="tertiary"
         ):
-            _edit(project, candidate, class_ids)
+            _edit(candidate, save)
 
 
 @st.dialog("Edit candidate", width="medium")
-def _edit(project: Project, candidate: "Candidate", class_ids: list[int]) -> None:
+def _edit(candidate: "Candidate", save: Save) -> None:
     with st.form("edit candidate", border=False):
         pattern = st.text_input("Wording", candidate.prompt.template.pattern)
         st.caption(
@@ -107,5 +117,5 @@ def _edit(project: Project, candidate: "Candidate", class_ids: list[int]) -> Non
             with feedback.errors_shown():
                 if not text.strip():
                     raise FstcError("A candidate needs a text. To leave it out, untick it.")
-                project.reviews.save([candidate.edited(Template(pattern), text.strip())], class_ids)
+                save([candidate.edited(Template(pattern), text.strip())])
                 feedback.done()

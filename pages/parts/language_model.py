@@ -72,4 +72,6 @@ def groundwork(project: Project, task: Task) -> "Groundwork":
     else:
         st.container()  # keeps what follows in its place, so that it is not drawn anew
     ground: Groundwork = st.session_state["groundwork"]
-    return replace(ground, task=task)
+    if ground.task != task:
+        st.session_state["groundwork"] = ground = replace(ground, task=task)
+    return ground

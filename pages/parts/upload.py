@@ -25,9 +25,9 @@ def table_upload(label: str, key: str, *, with_labels: bool) -> Upload | None:
     if (file := st.file_uploader(label, type=list(READABLE), key=key)) is None:
         return None
     # Parsed once a file, not at every click.
-    if st.session_state.get("parsed", ("",))[0] != file.file_id:
-        st.session_state["parsed"] = (file.file_id, parse_table(file.getvalue(), file.name))
-    table: Table = st.session_state["parsed"][1]
+    if st.session_state.get(slot := f"parsed {label}", ("",))[0] != file.file_id:
+        st.session_state[slot] = (file.file_id, parse_table(file.getvalue(), file.name))
+    table: Table = st.session_state[slot][1]
 
     text_guess = label_guess = None
     with suppress(FstcError):
@@ -35,14 +35,19 @@ def table_upload(label: str, key: str, *, with_labels: bool) -> Upload | None:
         text_guess = table.text_column()
 
     def pick(title: str, guess: str | None, nothing: str) -> str | None:
-        index = None if guess is None else table.columns.index(guess)
-        return st.selectbox(
-            title, table.columns, index, key=f"{title} {file.file_id}", placeholder=nothing
+        options = [nothing, *table.columns]
+        index = st.selectbox(
+            title,
+            range(len(options)),
+            0 if guess is None else options.index(guess, 1),
+            options.__getitem__,
+            key=f"{title} {file.file_id}",
         )
+        return options[index] if index else None
 
     with st.container(horizontal=True):
         text_column = pick("Column of texts", text_guess, "Choose one")
-        label_column = pick("Column of labels", label_guess, "None") if with_labels else None
+        label_column = pick("Column of labels", label_guess, "No labels") if with_labels else None
     if text_column and label_column:
         table.columns_to_learn_from(text_column, label_column)
     preview = {

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 import torch
 
-from fstc_core import FstcError
 from fstc_core.amlda.groundwork import lay_groundwork
 from fstc_core.amlda.verbalizer import word_means
+from fstc_core.lm.backbone import Backbone
 
 
 def words_of(ground, label):
@@ -68,9 +68,13 @@ def test_a_description_steers_the_ranking(ground):
     assert word in [word for word, _ in after.verbalizer[0].ranking[:5]]
 
 
-def test_a_class_without_words_is_refused(ground):
-    with pytest.raises(FstcError, match="'Sports' has no label words"):
-        with_choices(ground, 1, banned=("sports",), k=0)
+def test_a_class_always_keeps_a_word(ground):
+    assert len(words_of(with_choices(ground, 1, banned=("sports",), k=0), 1)) == 1
+
+
+def test_a_word_that_the_model_cannot_read_takes_no_share(tiny_model, task):
+    ground = lay_groundwork(Backbone.load(tiny_model("bert")), task)
+    assert words_of(with_choices(ground, 1, pinned=("⚽",)), 1) == words_of(ground, 1)
 
 
 def test_repeating_a_classs_examples_gives_it_no_advantage(ground):
@@ -87,4 +91,4 @@ def test_the_examples_behind_a_word_are_those_that_expect_it_most(ground):
     chances = ground.backbone.words.probabilities(ground.states)[:, column]
     (example, chance), *_ = ground.examples_behind(word, 3)
     assert example == ground.task.examples[chances.argmax()]
-    assert chance == pytest.approx(chances.max().item())
+    assert chance == pytest.approx(chances.max().item(), rel=0.02)

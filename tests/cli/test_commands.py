@@ -70,6 +70,7 @@ def test_import_then_export(fstc, tmp_path):
         ("fit examples.csv --out new --template '{text} It was.'", "no {mask}"),
         ("fit examples.csv --out new --model HEADLESS", "no mask head"),
         ("fit examples.csv --out .", "would delete them"),
+        ("fit examples.csv --out one.csv/model", "No folder can be made"),
         ("fit absent.csv --out new", "Could not read"),
         ("predict model test.csv --out test.csv", "is the input"),
         ("predict model test.csv --out out.doc", "End it with"),

@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -43,6 +44,48 @@ def test_files_as_people_save_them(name, data):
     assert parse_table(data, name).examples() == (TEXTS, LABELS)
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        (
+            "a.csv",
+            "How to reset,Question\nIt fails,Bug\nWhy,Question",
+            ["How to reset", "It fails", "Why"],
+        ),
+        ("a.csv", "Feedback,,\n\nid,text,label\n1,a,x\n2,b,x", ["a", "b"]),
+        ("a.csv", "Too slow\nIt never came", ["Too slow", "It never came"]),
+        ("a.csv", ",review_body\n0,a\n1,b", ["a", "b"]),
+        ("a.csv", "Comments\nSlow, and rude\nGood, thanks", ["Slow, and rude", "Good, thanks"]),
+        ("a.csv", "text\nHi, question\nLate", ["Hi, question", "Late"]),
+        ("a.csv", 'text\na\n""\n\nb\n""', ["a", "", "b"]),
+        ("a.csv", 'label, text\nx, "Slow, and rude"', ["Slow, and rude"]),
+        ("a.txt", "Hello, question, where is it\nLate", ["Hello, question, where is it", "Late"]),
+        ("a.tsv", 'text\tlabel\n"I loved it\tx\n15"\ty', ['"I loved it', '15"']),
+        ("a.tsv", 'text\tlabel\n"a\nb ""c"""\tx', ['a\nb "c"']),
+    ],
+)
+def test_no_text_is_lost_split_or_taken_from_another_column(name, content, texts):
+    table = parse_table(content.encode(), name)
+    assert table.texts() == texts
+
+
+def test_a_named_column_settles_whether_the_first_row_is_a_header(tmp_path):
+    (path := tmp_path / "a.csv").write_text("What could we do better?\nOpen later\n")
+    assert read_table(path, "what could we do better").texts() == ["Open later"]
+
+
+def test_ids_and_times_pass_through_a_spreadsheet(tmp_path):
+    row = ["a", 7, pd.Timestamp("2024-05-01 10:30")]
+    write_table(Table("", ["text", "id", "at"], [row]), tmp_path / "a.xlsx")
+    (read,) = read_table(tmp_path / "a.xlsx").rows
+    assert (read, type(read[1])) == (row, int)
+
+
+def test_parquet_takes_an_empty_object(tmp_path):
+    write_table(Table("", ["text", "meta"], [["a", {}]]), tmp_path / "a.parquet")
+    assert read_table(tmp_path / "a.parquet").rows == [["a", "{}"]]
+
+
 def test_a_plain_text_file_is_one_text_a_line():
     lines = ['Great, "really", would buy', "Bad; late"]
     assert parse_table("\n\n".join(lines).encode(), "a.txt").texts() == lines
@@ -64,6 +107,9 @@ def test_labels_that_differ_in_case_or_spacing_are_one_class():
         ("a.csv", b"label\nx\ny\n", "both the texts and the labels"),
         ("a.jsonl", b'{"text": "a"}\n{oops', "Line 2"),
         ("a.jsonl", b'{"text": "a", "label": ["x", "y"]}', "one label"),
+        ("a.json", b'{"text": ["a", "b"], "label": ["x", "y"]}', "several values as its text"),
+        ("a.jsonl", rb'{"text": "cut \ud83d"}', "half an emoji"),
+        ("a.csv", b"question,answer,label\na,b,x\n", "any of 'question', 'answer'"),
         ("a.xlsx", b"text,label", "not a readable spreadsheet"),
         ("a.parquet", b"text,label", "not a readable Parquet"),
     ],

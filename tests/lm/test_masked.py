@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,6 +48,17 @@ def test_each_architecture_trains_saves_and_loads(tiny_model, news, kind, tmp_pa
 def test_a_model_without_a_mask_head_is_refused(tiny_model):
     with pytest.raises(FstcError, match=r"no mask head.*roberta-base"):
         Backbone.load(tiny_model("headless"))
+
+
+@pytest.mark.parametrize("file", ["model.safetensors", "tokenizer.json", "config.json"])
+def test_a_broken_model_folder_gets_a_message(tiny_model, tmp_path, file):
+    folder = shutil.copytree(tiny_model("bert"), tmp_path / "model")
+    if file == "config.json":
+        (folder / file).write_text((folder / file).read_text().replace(": 64", ": 48"))
+    else:
+        (folder / file).unlink()
+    with pytest.raises(FstcError, match=r"could not be loaded|no tokenizer files"):
+        Backbone.load(str(folder))
 
 
 def test_weights_load_once(tiny_model, backbone):

@@ -21,7 +21,7 @@ def imported(project, content):
 
 def reject_first(project):
     review = Review(project.task().examples[0], TEMPLATE, approved=False)
-    project.reviews.save([review], [stored.id for stored in project.classes.all()])
+    project.reviews.save([review], [stored.id for stored in project.classes.all()], (TEMPLATE,))
 
 
 def test_everything_is_there_after_reopening(project):
@@ -55,7 +55,9 @@ def test_a_deleted_class_comes_back_whole(project):
 
 
 def test_a_deleted_class_can_hand_on_its_examples(project):
+    project.classes.pin(1, "treaty")
     project.classes.delete(1, move_to=3)
+    assert project.task().classes[1].pinned == ("treaty",)
     assert project.task().counts == [5, 10, 5]
 
 
@@ -116,8 +118,26 @@ def test_export_gives_every_row_with_its_columns_and_todays_label(empty_project)
 
 def test_importing_a_file_twice_adds_it_once(empty_project):
     reports = [imported(empty_project, "text,label\na,x\n") for _ in range(2)]
-    assert [report.is_repeat for report in reports] == [False, True]
+    assert [report.rows for report in reports] == [1, 0]
     assert len(transfer.export_table(empty_project).rows) == 1
+
+
+def test_an_edited_export_brings_only_its_changes(empty_project):
+    imported(empty_project, "text,label,id\na,x,1\nb,,2\nc,y,3\n")
+    empty_project.examples.delete(3)
+    imported(empty_project, "text,label,id\na,x,1\nb,y,2\nc,y,3\nd,x,4\ne,x,5\n")
+    rows = transfer.export_table(empty_project).rows
+    assert ["".join(row) for row in rows] == ["ax1", "by2", "cy3", "dx4", "ex5"]
+
+
+def test_another_file_counts_in_full_though_it_shares_a_text(empty_project):
+    imported(empty_project, "text\nThanks\nLate\n")
+    assert imported(empty_project, "text\nThanks\nBroken\nRude\n").rows == 3
+
+
+def test_a_verdict_fixes_the_templates_that_it_was_given_on(project):
+    reject_first(project)
+    assert project.task().augmentation.templates == (TEMPLATE,)
 
 
 def test_a_refused_import_changes_nothing(project):

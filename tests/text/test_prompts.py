@@ -7,10 +7,12 @@ from fstc_core import FstcError
 from fstc_core.task import Prompt, Template
 from fstc_core.text.batches import batches_by_length
 from fstc_core.text.templates import FAMILIES, augmenting_templates
-from fstc_core.text.vocabulary import content_words
+from fstc_core.text.vocabulary import content_words, name_words
 
 TEMPLATES = [t for family in FAMILIES for t in family.templates + family.augmenting]
-awkward = st.lists(st.sampled_from(["<mask>", "</s>", "<s>", "{mask}", "{text}", "{"]) | st.text())
+awkward = st.lists(
+    st.sampled_from(["<mask>", "</s>", "<s>", "{mask}", "{text}", "\ud83d"]) | st.text()
+)
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +79,12 @@ def test_a_persons_template_is_augmented_in_its_own_words():
 )
 def test_the_words_of_a_name(name, words):
     assert content_words(name) == words
+
+
+def test_names_keep_what_tells_them_apart():
+    assert name_words(["For tax", "Against tax", "-1", "1", "The rest"]) == [
+        *(["for", "tax"], ["against", "tax"], ["-", "1"], ["1"], ["rest"])
+    ]
 
 
 @given(st.lists(st.integers(1, 80)), st.integers(1, 200), st.integers(0, 30))
