@@ -174,12 +174,13 @@ class MaskedLM:
             )
 
 
-def _load(folder: Path, dtype: torch.dtype, name: str) -> tuple[Any, PreTrainedModel | Any]:
+def _load(folder: Path, dtype: torch.dtype, name: str) -> tuple[Any, Any]:
     local: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
     verbosity = transformers.logging.get_verbosity()
     # transformers prints a table of unused and missing weights; the missing ones are handled here.
     transformers.logging.set_verbosity_error()
     try:
+        model: PreTrainedModel
         tokenizer = AutoTokenizer.from_pretrained(folder, **local)
         model, report = AutoModelForMaskedLM.from_pretrained(
             folder, dtype=dtype, output_loading_info=True, **local

@@ -18,6 +18,7 @@ class Person:
 
     def sees(self, text):
         expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+        self.settle()
 
     def go(self, title):
         self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
@@ -39,10 +40,14 @@ class Person:
         self.page.get_by_role("option", name=option).first.click()
         self.settle()
 
+    def use_model(self, name, answer="Language model saved"):
+        self.choose("Language model", name)
+        self.press("Use this model")
+        self.sees(answer)
+
     def upload(self, path):
         self.page.locator("input[type=file]").first.set_input_files(path)
         self.sees("Column of texts")
-        self.settle()
 
     def download(self, name):
         with self.page.expect_download() as started:

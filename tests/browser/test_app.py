@@ -21,11 +21,8 @@ def test_the_app_answers_this_machine_only(person):
 def test_a_walk_through_the_sample_with_markup_in_a_name(person, tiny_model, tmp_path):
     page = person.page
     person.press("Open the sample")
-    person.choose("Language model", tiny_model("headless"))
-    person.press("Use this model")
-    person.sees("no mask head")
-    person.choose("Language model", tiny_model())
-    person.press("Use this model")
+    person.use_model(tiny_model("headless"), answer="no mask head")
+    person.use_model(tiny_model())
     person.press("Edit")
     page.get_by_role("dialog").get_by_role("textbox", name="Name").fill(HOSTILE)
     person.press("Save")
@@ -35,6 +32,7 @@ def test_a_walk_through_the_sample_with_markup_in_a_name(person, tiny_model, tmp
     page.get_by_role("tab", name="Upload a file").click()
     person.upload(tmp_path / "more.csv")
     person.press("Import")
+    person.sees("Imported 1 row")
     assert person.plotted("counts", "x") == [5, 6, 5, 5]
 
     person.go("Words")

@@ -22,14 +22,15 @@ def test_from_class_names_to_a_classified_file(datasets, person, fstc, tmp_path)
     for name in shots.names:
         person.type("Class name", name)
         person.press("Add class")
-    person.choose("Language model", "FacebookAI/roberta-base")
-    person.press("Use this model")
+        expect(person.page.get_by_test_id("stText").get_by_text(name)).to_be_visible()
+    person.use_model("FacebookAI/roberta-base")
 
     person.go("Label")
     for label, name in enumerate(shots.names):
         person.choose("Class", name)
         person.type("Texts", "\n".join(e.text for e in shots.examples if e.label == label))
         person.press("Add examples")
+        person.sees(f"Added 5 to {name}")
     assert person.plotted("counts", "x") == [5] * 4
 
     person.go("Words")

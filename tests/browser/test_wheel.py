@@ -27,8 +27,7 @@ def fstc(tmp_path):
 
 def test_the_installed_app_trains_outside_the_checkout(person, tiny_model):
     person.press("Open the sample")
-    person.choose("Language model", tiny_model())
-    person.press("Use this model")
+    person.use_model(tiny_model())
     person.go("Train")
     person.press("Train")
     person.sees("Measured on")
