@@ -17,26 +17,27 @@ import click
 import torch
 from torch import Tensor
 
-from benchmarks.data import RESULTS, Split, append_result, stored_results
+from benchmarks.data import RESULTS, TEST_ROWS, Split, append_result, stored_results
 from fstc_core import FewShotClassifier
 from fstc_core.amlda.groundwork import lay_groundwork
 from fstc_core.amlda.head import TRAINED_SCALE
 from fstc_core.amlda.model import AmldaModel
 from fstc_core.amlda.schedule import plan_epochs
-from fstc_core.amlda.training import Observer, train
+from fstc_core.amlda.training import train
 from fstc_core.amlda.verbalizer import word_means
-from fstc_core.evaluation.scores import score
 from fstc_core.lm.backbone import Backbone
 from fstc_core.lm.device import BASE_BACKBONE
+from fstc_core.observer import Model, Observer
 from fstc_core.settings import Training
 from fstc_core.task import ClassSpec, Task
 
 DATASETS = ("ag_news", "dbpedia", "sst2", "amazon_polarity")
-TEST_ROWS = 1000
 
 
-def amlda(task: Task, seed: int, cache: Path, **settings: Any) -> AmldaModel:
-    classifier = FewShotClassifier(model=BASE_BACKBONE, seed=seed, verbose=False, **settings)
+def amlda(task: Task, seed: int, cache: Path, **settings: Any) -> Model:
+    classifier = FewShotClassifier(
+        "amlda", model=BASE_BACKBONE, seed=seed, verbose=False, **settings
+    )
     return classifier.fit_task(task, cache=cache).model_
 
 
@@ -50,7 +51,7 @@ class PlainModel(AmldaModel):
         return word_means(self.lm, self.words)
 
 
-def prompt_tuning(task: Task, seed: int, cache: Path) -> AmldaModel:
+def prompt_tuning(task: Task, seed: int, cache: Path) -> Model:
     """Cross-entropy on the class names' own logits, with the paper's learning rate and epochs."""
     ground = lay_groundwork(Backbone.load(BASE_BACKBONE, cache=cache), names_only(task))
     lm = ground.backbone.lm
@@ -70,16 +71,11 @@ def prompt_tuning(task: Task, seed: int, cache: Path) -> AmldaModel:
     return PlainModel(model.lm, model.template, model.words, centre)
 
 
-def tuned_names(task: Task, seed: int, cache: Path) -> AmldaModel:
-    return amlda(names_only(task), seed, cache, augment=False, adversarial=False)
-
-
-VARIANTS: dict[str, Callable[[Task, int, Path], AmldaModel]] = {
+VARIANTS: dict[str, Callable[[Task, int, Path], Model]] = {
     "AMLDA": amlda,
     "without augmentation": partial(amlda, augment=False),
     "without DAAT": partial(amlda, adversarial=False),
     "plain prompt tuning": prompt_tuning,
-    "class names, with our calibration and steps": tuned_names,
 }
 
 
@@ -87,13 +83,8 @@ def measure(folder: Path, variant: str, seed: int, cache: Path) -> dict[str, Any
     task = Split.read(folder / "train.csv").shots(seed).task()
     test = Split.read(folder / "test.csv").head(TEST_ROWS)
     model, names = VARIANTS[variant](task, seed, cache), task.names
-    predicted = model.scores(test.texts).argmax(1).tolist()
-    scores = score(list(map(names.index, test.labels)), predicted, names)
-    return {
-        "accuracy": scores.accuracy,
-        "macro_f1": round(scores.macro_f1, 4),
-        "template": model.template.pattern,
-    }
+    predicted = [names[label] for label in model.scores(test.texts).argmax(1)]
+    return {**test.scored(predicted), "template": model.describe()["template"]}
 
 
 def stored(path: Path) -> dict[tuple[str, str, int], float]:

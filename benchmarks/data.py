@@ -6,11 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fstc_core.evaluation.scores import score
 from fstc_core.files.read import read_table
 from fstc_core.task import ClassSpec, Example, Task
 
 RESULTS = Path(__file__).parent / "results"
 SHOTS = 5
+TEST_ROWS = 1000
+ENGLISH_SETS = (
+    *("ag_news", "dbpedia", "sst2", "imdb", "amazon_polarity"),
+    *("trec6", "tweeteval_emotion", "sms_spam", "banking77"),
+)
 
 
 @dataclass(frozen=True)
@@ -30,17 +36,22 @@ class Split:
         examples = map(Example, self.texts, map(names.index, self.labels))
         return Task(tuple(map(ClassSpec, names)), tuple(examples))
 
-    def shots(self, seed: int) -> "Split":
+    def shots(self, seed: int, count: int = SHOTS) -> "Split":
         """A few rows of each class, in file order."""
         rng = random.Random(seed)
-        rows = sorted(
-            row
-            for name in sorted(set(self.labels))
-            for row in rng.sample(
-                [i for i, label in enumerate(self.labels) if label == name], SHOTS
-            )
-        )
+        by_class = map(self.rows_of, sorted(set(self.labels)))
+        rows = sorted(row for own in by_class for row in rng.sample(own, min(count, len(own))))
         return Split([self.texts[row] for row in rows], [self.labels[row] for row in rows])
+
+    def scored(self, predicted: list[str]) -> dict[str, float]:
+        names = sorted({*self.labels, *predicted})
+        scores = score(
+            list(map(names.index, self.labels)), list(map(names.index, predicted)), names
+        )
+        return {"accuracy": scores.accuracy, "macro_f1": round(scores.macro_f1, 4)}
+
+    def rows_of(self, name: str) -> list[int]:
+        return [row for row, label in enumerate(self.labels) if label == name]
 
 
 def stored_results(path: Path) -> list[dict[str, Any]]:

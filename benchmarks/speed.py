@@ -4,43 +4,35 @@ python -m benchmarks.speed DATA
 """
 
 import json
-import multiprocessing
 import resource
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
 
 import click
 import torch
 
 from benchmarks.data import RESULTS, Split, append_result, stored_results
 from benchmarks.plain_loop import PlainLoop, Recipe
+from benchmarks.timing import afresh, timed
 from fstc_core import FewShotClassifier
 from fstc_core.amlda.augmentation import make_candidates
 from fstc_core.amlda.groundwork import lay_groundwork
 from fstc_core.amlda.schedule import plan_epochs
-from fstc_core.amlda.training import Observer
 from fstc_core.amlda.verbalizer import gains, word_means
 from fstc_core.files.table import Table
 from fstc_core.files.write import write_table
 from fstc_core.lm.backbone import Backbone
 from fstc_core.lm.device import BASE_BACKBONE
+from fstc_core.observer import Observer
 from fstc_core.settings import Training
 from fstc_core.task import Prompt
 from fstc_core.text.templates import CONTENDERS
 
-T = TypeVar("T")
 Figures = dict[str, float]
-
-
-def timed(work: Callable[[], T]) -> tuple[T, float]:
-    began = time.perf_counter()
-    return work(), time.perf_counter() - began
 
 
 def outcome(predicted: list[str], test: Split) -> Figures:
@@ -51,7 +43,7 @@ def outcome(predicted: list[str], test: Split) -> Figures:
 
 
 def with_fstc(shots: Split, test: Split) -> Figures:
-    classifier = FewShotClassifier(model=BASE_BACKBONE, device="cpu", verbose=False)
+    classifier = FewShotClassifier("amlda", model=BASE_BACKBONE, device="cpu", verbose=False)
     stages: dict[str, float] = {}
 
     def note(stage: str, done: int, total: int) -> None:
@@ -111,22 +103,17 @@ def with_command(shots: Split, test: Split, folder: Path) -> Figures:
 
     def seconds(arguments: str) -> float:
         command = [str(Path(sys.executable).with_name("fstc")), *arguments.split()]
-        return timed(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True))[
-            1
-        ]
+        run = partial(subprocess.run, command, cwd=folder, check=True, capture_output=True)
+        return timed(run)[1]
 
     return {
         "help s": seconds("--help"),
-        "fit s": seconds(f"fit train.csv --out model --model {BASE_BACKBONE} --device cpu"),
+        "fit s": seconds(
+            f"fit train.csv --out model --method amlda --model {BASE_BACKBONE} --device cpu"
+        ),
         "predict one s": seconds("predict model one.csv --out out.csv --device cpu"),
         "predict s": seconds("predict model test.csv --out out.csv --device cpu"),
     }
-
-
-def afresh(work: Callable[..., T], *arguments: Any) -> T:
-    """In a new process: its caches are cold, and its peak memory is its own."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(work, *arguments).result()
 
 
 def measure(folder: Path, rows: int) -> dict[str, Figures]:

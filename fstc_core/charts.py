@@ -21,8 +21,8 @@ def class_colour(label: int) -> str:
     return PALETTE[label % len(PALETTE)]
 
 
-def _plain(text: str) -> str:
-    return html.escape(text if len(text) <= 32 else f"{text[:31]}…", quote=False)
+def _plain(text: str, most: int = 32) -> str:
+    return html.escape(text if len(text) <= most else f"{text[: most - 1]}…", quote=False)
 
 
 def _ticks(names: Sequence[str]) -> dict[str, Any]:
@@ -124,26 +124,22 @@ def entropy_histogram(
     return figure.update_layout(barmode="stack", bargap=0.05)
 
 
-def _lines(x: Sequence[float], series: Mapping[str, Sequence[float | None]]) -> go.Figure:
+def _lines(x: Sequence[float], series: Mapping[str, Sequence[float]]) -> go.Figure:
     return go.Figure(
         [
             go.Scatter(
                 x=x, y=values, name=name, mode="lines+markers", line_color=colour, showlegend=True
             )
             for (name, values), colour in zip(series.items(), PALETTE, strict=False)
-            if any(value is not None for value in values)
         ]
     )
 
 
 def loss_curves(steps: Sequence[Mapping[str, Any]]) -> go.Figure:
     series = {
-        "Clean": [step["clean_loss"] for step in steps],
-        "Adversarial": [step["adversarial_loss"] for step in steps],
+        name: [step["parts"][name] for step in steps] for s in steps[:1] for name in s["parts"]
     }
-    figure = _laid_out(
-        _lines([step["step"] for step in steps], series), "Loss", "Step", "Cross-entropy (nats)"
-    )
+    figure = _laid_out(_lines([step["step"] for step in steps], series), "Loss", "Step", "Loss")
     last = steps[0]["steps"] if steps else 1
     return figure.update_xaxes(range=[0.5, last + 0.5], dtick=max(1, last // 8)).update_yaxes(
         rangemode="tozero"
@@ -199,6 +195,32 @@ def confusion_matrix(
     return figure.update_yaxes(
         showgrid=False, zeroline=False, autorange="reversed", **_ticks(classes)
     )
+
+
+def prototype_map(points: Mapping[str, Any]) -> go.Figure:
+    """The pool as specks, the examples as dots that grow with their weight, prototypes as stars."""
+    largest = max((point["weight"] for point in points["examples"]), default=1)
+    markers: dict[str, dict[str, Any]] = {
+        "pool": {"size": 5, "opacity": 0.35},
+        "examples": {"size": [4 + 12 * (p["weight"] / largest) ** 0.5 for p in points["examples"]]},
+        "prototypes": {"size": 20, "symbol": "star", "line": {"width": 1, "color": GREY}},
+    }
+    figure = go.Figure()
+    for kind, marker in markers.items():
+        own = points[kind]
+        figure.add_scatter(
+            x=[point["x"] for point in own],
+            y=[point["y"] for point in own],
+            text=[_plain(point["text"], 32 if kind == "prototypes" else 80) for point in own],
+            name=kind.capitalize(),
+            mode="markers+text" if kind == "prototypes" else "markers",
+            textposition="top center",
+            cliponaxis=False,
+            hoverinfo="text",
+            marker=marker | {"color": [class_colour(point["label"]) for point in own]},
+        )
+    _laid_out(figure, "Texts and prototypes", "First main axis", "Second main axis", 440)
+    return figure.update_xaxes(showticklabels=False).update_yaxes(showticklabels=False)
 
 
 def run_comparison(runs: Mapping[str, Sequence[Mapping[str, Any]]]) -> go.Figure:

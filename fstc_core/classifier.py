@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +16,11 @@ from fstc_core import decision, model_folder
 from fstc_core.atomic import replacing
 from fstc_core.errors import FstcError, listed
 from fstc_core.explanation import Explanation, piece_effects
+from fstc_core.inputs import Classes, label_array, task_of, text_list
+from fstc_core.observer import Observer
 from fstc_core.progress import Progress, terminal_bars
-from fstc_core.settings import METHODS, Training
-from fstc_core.task import ClassSpec, Example, Task, Template
-
-if TYPE_CHECKING:
-    from fstc_core.amlda.training import Observer
+from fstc_core.settings import METHODS, Training, check_count
+from fstc_core.task import Concepts, Task, Template, pool_sample
 
 
 class FewShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -41,9 +40,10 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        method: str = "amlda",
+        method: str = METHODS[0],
         *,
         model: str | os.PathLike[str] | None = None,
+        encoder: str | os.PathLike[str] | None = None,
         template: str | None = None,
         seed: int = 0,
         device: str = "auto",
@@ -56,10 +56,14 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         adversarial_weight: float = Training.adversarial_weight,
         epsilon: float = Training.epsilon,
         epsilon_form: str = Training.epsilon_form,
+        episodes: int | None = None,
+        concept: str | None = None,
+        prompts: Sequence[str] | None = None,
         verbose: bool = True,
     ) -> None:
         self.method = method
         self.model = model
+        self.encoder = encoder
         self.template = template
         self.seed = seed
         self.device = device
@@ -72,63 +76,74 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.adversarial_weight = adversarial_weight
         self.epsilon = epsilon
         self.epsilon_form = epsilon_form
+        self.episodes = episodes
+        self.concept = concept
+        self.prompts = prompts
         self.verbose = verbose
 
-    def fit(self, X: Iterable[str], y: Iterable[Any]) -> Self:  # noqa: N803
-        """Learn from texts [n] and their labels [n], which are all strings or all numbers."""
-        texts, labels = _texts(X), _labels(y)
-        if len(texts) != len(labels):
-            raise FstcError(
-                f"There are {len(texts)} texts and {len(labels)} labels. Give one label a text."
-            )
-        if blank := [index for index, text in enumerate(texts) if not text.strip()]:
-            raise FstcError(f"The texts at positions {listed(blank)} are empty. Remove them.")
-        classes, indices = np.unique(labels, return_inverse=True)
-        specs = tuple(ClassSpec(str(label)) for label in classes)
-        self.fit_task(Task(specs, tuple(map(Example, texts, indices.tolist()))))
-        self.classes_ = classes
+    def fit(
+        self,
+        X: Iterable[str] = (),  # noqa: N803
+        y: Iterable[Any] = (),
+        *,
+        unlabelled: Iterable[str] | None = None,
+        classes: Classes | None = None,
+        source_tasks: Iterable[tuple[Iterable[str], Iterable[Any]]] = (),
+    ) -> Self:
+        """Learn from texts [n] and their labels [n], which are all strings or all numbers.
+
+        `classes` names every class, those without examples too; a dict also describes them.
+        `source_tasks` are the texts and labels of other tasks, for CPCL to learn from.
+        """
+        task, known = task_of(X, y, classes)
+        pool = () if unlabelled is None else pool_sample(text_list(unlabelled), task.texts)
+        sources = tuple(task_of(texts, labels)[0] for texts, labels in source_tasks)
+        self.fit_task(replace(task, pool=pool, sources=sources))
+        self.classes_ = known
         return self
 
     def fit_task(
-        self, task: Task, observer: "Observer | None" = None, cache: Path | None = None
+        self, task: Task, observer: Observer | None = None, cache: Path | None = None
     ) -> Self:
         """Learn from a task with a person's choices in it. `cache` is a file for encoded texts."""
-        if self.method not in METHODS:
-            raise FstcError(f"There is no method {self.method!r}. Choose from {listed(METHODS)}.")
         training = Training(**{field.name: getattr(self, field.name) for field in fields(Training)})
-        if self.template is not None:
-            task = replace(task, template=Template.for_classifying(self.template))
-        task.check()
+        task = self._checked(task)
 
         # Only now, so that bad input is refused before torch takes its seconds to import.
-        from fstc_core.amlda.training import Observer, fit_amlda
-        from fstc_core.lm.backbone import Backbone
+        from fstc_core import methods
 
+        request = methods.Request(
+            self.method,
+            self.model,
+            self.encoder,
+            self.device,
+            int(self.seed),
+            training,
+            self.episodes if self.method == "cpcl" else None,
+            cache,
+        )
         with terminal_bars(enabled=self.verbose and observer is None) as bars:
-            observer = observer or Observer(bars)
-            name = None if self.model is None else os.fspath(self.model)
-            backbone = Backbone.load(name, self.device, cache, observer.progress)
-            self.model_ = fit_amlda(backbone, task, training, int(self.seed), observer)
+            self.model_ = methods.fit(request, task, observer or Observer(bars))
         self.classes_ = np.array(task.names, dtype=object)
         self.descriptions_ = [spec.description for spec in task.classes]
-        self.backbone_ = {"name": backbone.lm.name, "revision": backbone.revision}
+        self.method_ = self.method
         return self
 
     def predict(self, X: Iterable[str]) -> NDArray[Any]:  # noqa: N803
         """The likeliest class of each text: [n]."""
-        scores = self._scores(_texts(X))
+        scores = self._scores(text_list(X))
         labels: NDArray[Any] = self.classes_[scores.argmax(axis=1)]
         return labels
 
     def predict_proba(self, X: Iterable[str]) -> decision.Matrix:  # noqa: N803
         """[n, classes], in the order of `classes_`."""
-        return decision.probabilities(self._scores(_texts(X)))
+        return decision.probabilities(self._scores(text_list(X)))
 
     def answer(
         self, texts: Iterable[str], progress: Progress | None = None
     ) -> list[decision.Answer | None]:
         """Each text's label and confidence, or None where the text is empty."""
-        given = _texts(texts)
+        given = text_list(texts)
         scores = self._scores([text for text in given if text.strip()], progress)
         answers = iter(decision.answers(scores, self.classes_))
         return [next(answers) if text.strip() else None for text in given]
@@ -145,9 +160,15 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
 
     @property
-    def template_(self) -> str:
-        """The template in use, whether given or chosen."""
-        return self.model_.template.pattern
+    def template_(self) -> str | None:
+        """The template in use, whether given or chosen. None if the model reads no template."""
+        template: str | None = self.model_.describe()["template"]
+        return template
+
+    @property
+    def networks_(self) -> list[str]:
+        """The pretrained models that it is built on."""
+        return [network["name"] for network in self.model_.describe()["networks"]]
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write a folder that holds everything, the backbone included. It replaces only a model."""
@@ -157,26 +178,28 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         settings = {k: v for k, v in self.get_params().items() if k not in ("device", "verbose")}
         with replacing(Path(folder)) as draft:
             draft.mkdir()
+            paths = {k: os.fspath(v) for k, v in settings.items() if isinstance(v, os.PathLike)}
             manifest = {
-                "settings": settings | {"model": self.model and os.fspath(self.model)},
-                "backbone": self.backbone_,
+                "method": self.method_,
+                "settings": settings | paths,
                 "classes": self.classes_.tolist(),
                 "descriptions": self.descriptions_,
             }
-            model_folder.write_manifest(draft, manifest | self.model_.save(draft))
+            self.model_.save(draft)
+            model_folder.write_manifest(draft, manifest | self.model_.describe())
 
     @classmethod
     def load(
         cls, folder: str | os.PathLike[str], *, device: str = "auto", verbose: bool = True
     ) -> Self:
         manifest = model_folder.read_manifest(Path(folder))
-        from fstc_core.amlda.model import AmldaModel
+        from fstc_core import methods
 
         try:
             loaded = cls(**manifest["settings"], device=device, verbose=verbose)
-            loaded.classes_ = _labels(manifest["classes"])
-            loaded.descriptions_, loaded.backbone_ = manifest["descriptions"], manifest["backbone"]
-            loaded.model_ = AmldaModel.load(Path(folder), manifest, device)
+            loaded.classes_ = label_array(manifest["classes"])
+            loaded.descriptions_, loaded.method_ = manifest["descriptions"], manifest["method"]
+            loaded.model_ = methods.load(Path(folder), manifest, device)
         except (KeyError, TypeError, OSError, SafetensorError) as error:
             raise model_folder.damaged(Path(folder), error) from error
         return loaded
@@ -186,45 +209,29 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
+    def _checked(self, task: Task) -> Task:
+        """With the settings that belong to the task laid over it."""
+        if self.method not in METHODS:
+            raise FstcError(f"There is no method {self.method!r}. Choose from {listed(METHODS)}.")
+        if self.episodes is not None:
+            check_count("episodes", self.episodes, least=0)
+        if task.sources and self.method != "cpcl":
+            raise FstcError("Only CPCL learns from source tasks. Choose the method 'cpcl'.")
+        if self.template is not None:
+            task = replace(task, template=Template.for_classifying(self.template))
+        prompts = task.concepts.prompts if self.prompts is None else self.prompts
+        concepts = Concepts(
+            self.concept or task.concepts.form,
+            (prompts,) if isinstance(prompts, str) else tuple(prompts),
+        )
+        for source in task.sources:
+            source.check()
+        task.check(needs_examples=self.method == "amlda")
+        return replace(task, concepts=concepts)
+
     def _scores(self, texts: Sequence[str], progress: Progress | None = None) -> decision.Matrix:
         check_is_fitted(self)
         places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
         with terminal_bars(enabled=self.verbose and progress is None) as bars:
             scores = self.model_.scores(list(places), progress or bars)
         return scores[[places[text] for text in texts]]
-
-
-def _column(values: Any, what: str) -> list[Any]:
-    """Iterating over a string or a table would quietly give its letters or its column names."""
-    shape: Sequence[int] = getattr(values, "shape", ())
-    if len(shape) == 2 and shape[1] == 1:
-        return list(np.asarray(values, dtype=object)[:, 0])
-    if isinstance(values, str | bytes | dict) or not isinstance(values, Iterable) or len(shape) > 1:
-        raise FstcError(
-            f"Give the {what} as a list or one column, not as a {type(values).__name__}."
-        )
-    return list(values)
-
-
-def _texts(values: Iterable[str]) -> list[str]:
-    texts = _column(values, "texts")
-    for position, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise FstcError(
-                f"The text at position {position} is {text!r}, not a string. Remove or fill it."
-            )
-    return list(map(str, texts))
-
-
-def _labels(values: Iterable[Any]) -> NDArray[Any]:
-    labels = [v.item() if isinstance(v, np.generic) else v for v in _column(values, "labels")]
-    are_names = all(isinstance(label, str) for label in labels[:1])
-    for position, label in enumerate(labels):
-        is_name = isinstance(label, str) and label.strip()
-        is_number = isinstance(label, int | float) and label == label
-        if not (is_name if are_names else is_number):
-            raise FstcError(
-                f"The label at position {position} is {label!r}. "
-                "Give every text one label, and make them all strings or all numbers."
-            )
-    return np.array(labels, dtype=object if are_names else None)

@@ -8,7 +8,9 @@ from typing import Any
 from fstc_core.errors import FstcError, listed
 
 FORMAT = 1
-MANIFEST, HEAD, BACKBONE = "fstc_model.json", "head.safetensors", "backbone"
+MANIFEST, HEAD = "fstc_model.json", "head.safetensors"
+BACKBONE, ENCODER, SECOND_ENCODER = "backbone", "encoder", "second_encoder"
+_OWN_FILES = (MANIFEST, HEAD, BACKBONE, ENCODER, SECOND_ENCODER, ".DS_Store")
 
 
 def check_destination(folder: Path) -> None:
@@ -22,7 +24,7 @@ def check_destination(folder: Path) -> None:
         raise FstcError(
             f"{folder} is a file, and a model is saved as a folder. Choose another name."
         )
-    own = (MANIFEST, HEAD, BACKBONE, ".DS_Store") if (folder / MANIFEST).is_file() else ()
+    own = _OWN_FILES if (folder / MANIFEST).is_file() else ()
     if others := sorted(path.name for path in folder.iterdir() if path.name not in own):
         raise FstcError(
             f"{folder} holds files that are not part of a model ({listed(others, 3)}), "

@@ -6,7 +6,11 @@ from numbers import Integral, Real
 
 from fstc_core.errors import FstcError
 
-METHODS = ("amlda",)
+METHODS = ("instant", "amlda", "cpcl")
+METHOD_NAMES = {"instant": "Instant", "amlda": "AMLDA", "cpcl": "CPCL"}
+SMALL_ENCODER = "intfloat/e5-small-v2"
+BASE_ENCODER = "sentence-transformers/all-mpnet-base-v2"
+CPCL_ENCODER = "sentence-transformers/paraphrase-mpnet-base-v2"
 DEVICES = ("auto", "cpu", "cuda", "mps")
 EPSILON_FORMS = ("bounded", "printed")
 
@@ -14,8 +18,15 @@ _MOST_EPOCHS = 5
 _EXAMPLES_TO_SEE = 200
 
 
+def check_count(name: str, value: object, *, least: int) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise FstcError(f"{name} is {value!r}. Make it a whole number, {least} or more.")
+
+
 @dataclass(frozen=True)
 class Training:
+    """AMLDA's settings."""
+
     epochs: int | None = None  # None: fewer as the examples grow in number
     learning_rate: float = 2.5e-5
     batch_size: int = 10
@@ -28,8 +39,7 @@ class Training:
 
     def __post_init__(self) -> None:
         for name in ("batch_size", "epochs") if self.epochs is not None else ("batch_size",):
-            if not isinstance(value := getattr(self, name), Integral) or int(value) < 1:
-                raise FstcError(f"{name} is {value!r}. Make it a whole number, 1 or more.")
+            check_count(name, getattr(self, name), least=1)
         for name in ("learning_rate", "augmented_weight", "adversarial_weight", "epsilon"):
             if (
                 not isinstance(value := getattr(self, name), Real)

@@ -1,13 +1,19 @@
 """What is to be learned, and everything a person has decided about it, as plain data."""
 
+import heapq
 import re
+import zlib
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from fstc_core.errors import FstcError, listed
 
 TEXT, MASK, WORDS = "{text}", "{mask}", "{words}"
+LABEL = "{label}"
 MAX_LABEL_WORDS = 100
+MAX_POOL = 2000
+CONCEPT_FORMS = ("attention", "template", "name")
 
 _PLACEHOLDER = re.compile(r"(\{(?:text|mask|words)\})")
 
@@ -111,6 +117,42 @@ class Augmentation:
 
 
 @dataclass(frozen=True)
+class Concepts:
+    """How CPCL puts a class into words: by its name, by the first prompt, or by all the prompts."""
+
+    form: str = CONCEPT_FORMS[0]
+    prompts: tuple[str, ...] = (
+        "This is a {label} text.",
+        "This is about {label}.",
+        "It is {label}.",
+        "A {label} comment.",
+        "The topic is {label}.",
+        "An example of {label}.",
+    )
+
+    def __post_init__(self) -> None:
+        if self.form not in CONCEPT_FORMS:
+            raise FstcError(
+                f"There is no concept form {self.form!r}. Choose from {listed(CONCEPT_FORMS)}."
+            )
+        if (lacking := [p for p in self.prompts if LABEL not in p]) or not self.prompts:
+            found = f"There is no {LABEL} in {listed(lacking)}" if lacking else "There is no prompt"
+            raise FstcError(
+                f"{found}. Write {LABEL} where the class's name goes, as in 'It is {LABEL}.'"
+            )
+
+
+def pool_sample(texts: Iterable[str], excluded: Iterable[str] = ()) -> tuple[str, ...]:
+    """At most MAX_POOL distinct texts, in an order as good as random.
+
+    It depends on the texts alone, so one more label leaves the rest of the sample as it was.
+    """
+    distinct = set(map(str.strip, texts)) - {"", *map(str.strip, excluded)}
+    keyed = ((zlib.crc32(text.encode(errors="ignore")), text) for text in distinct)
+    return tuple(text for _, text in heapq.nsmallest(MAX_POOL, keyed))
+
+
+@dataclass(frozen=True)
 class Task:
     """Without a template, the one that best separates the examples is used."""
 
@@ -119,6 +161,13 @@ class Task:
     template: Template | None = None
     augmentation: Augmentation = field(default_factory=Augmentation)
     reviews: tuple[Review, ...] = ()
+    pool: tuple[str, ...] = ()  # unlabelled texts, from `pool_sample`
+    concepts: Concepts = field(default_factory=Concepts)
+    sources: tuple["Task", ...] = ()  # other tasks, for CPCL to learn from
+
+    @property
+    def texts(self) -> list[str]:
+        return [example.text for example in self.examples]
 
     @property
     def names(self) -> list[str]:
@@ -134,6 +183,12 @@ class Task:
         counts = Counter(self.labels)
         return [counts[label] for label in range(len(self.classes))]
 
+    @property
+    def has_word_choices(self) -> bool:
+        """Whether a person has chosen the template or any label words."""
+        chosen = (spec.pinned or spec.banned or spec.k is not None for spec in self.classes)
+        return self.template is not None or any(chosen)
+
     def first(self, per_class: int) -> list[Example]:
         """Each class's first few examples, in their order."""
         seen: Counter[int] = Counter()
@@ -144,7 +199,7 @@ class Task:
                 chosen.append(example)
         return chosen
 
-    def check(self) -> None:
+    def check(self, *, needs_examples: bool = True) -> None:
         """Raise unless there is enough to learn from."""
         if len(self.classes) < 2:
             found = f"only one: {listed(self.names)}" if self.classes else "none"
@@ -152,10 +207,10 @@ class Task:
                 f"A classifier needs at least two classes, and there is {found}. "
                 "Add another class, with a few examples."
             )
-        if empty := [
-            name for name, count in zip(self.names, self.counts, strict=True) if not count
-        ]:
+        empty = [name for name, count in zip(self.names, self.counts, strict=True) if not count]
+        if empty and needs_examples:
             raise FstcError(
                 f"There are no examples for {listed(empty)}. "
-                "Give each class at least one (five is better), or remove the class."
+                "Give each class at least one (five is better), or remove the class. "
+                "Only the instant model and CPCL work from a name alone."
             )

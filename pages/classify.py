@@ -17,7 +17,9 @@ project = session.begin(
 )
 runs = Runs(project)
 if (in_use := runs.in_use()) is None:
-    navigation.send_back("Train", "There is no classifier yet. Train one first.")
+    navigation.send_back(
+        "Train", "There is no classifier yet. Train one first: the instant model takes seconds."
+    )
 run: Run = in_use
 language_model.warm_up()
 if run.job.id in runs.out_of_date():
@@ -47,12 +49,12 @@ with st.container(), feedback.errors_shown():
                 charts.class_bars(why.probabilities, "How sure", "Probability", ".1%"),
                 "probabilities",
             )
-        with right:
-            words = why.label_words[:LABEL_WORDS_SHOWN]
-            feedback.chart(
-                charts.ranked_bars(words, "Label words that decided", "Part of the class's score"),
-                "support",
-            )
+        if words := why.label_words[:LABEL_WORDS_SHOWN]:
+            with right:
+                unit = "Part of the class's score"
+                feedback.chart(
+                    charts.ranked_bars(words, "Label words that decided", unit), "support"
+                )
 
 st.subheader("A whole file", anchor=False)
 with st.container(), feedback.errors_shown():

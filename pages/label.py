@@ -10,7 +10,7 @@ project = session.begin(
 )
 language_model.warm_up()
 names = {stored.id: stored.name for stored in project.classes.all()}
-task = project.task()
+task = project.task(with_pool=False)
 
 adding, counting = st.columns([3, 2], gap="large")
 typing_tab, file_tab, test_tab = adding.tabs(["Type or paste", "Upload a file", "Test file"])
@@ -66,7 +66,7 @@ with counting:
             charts.class_bars(counts, "Examples in each class", "Examples", ","), "counts"
         )
         if empty := task.counts.count(0):
-            st.warning(f"Classes with no example yet: {empty}. Each needs at least one.")
+            st.warning(f"Classes with no example yet: {empty}. Names alone are a weak start.")
 
 if text_list.show(project, names):
     download.table_download(

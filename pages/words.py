@@ -3,7 +3,7 @@ import streamlit as st
 from fstc_core import charts
 from fstc_core.errors import listed
 from fstc_core.task import MAX_LABEL_WORDS
-from pages.parts import feedback, language_model, navigation, session, word_choices
+from pages.parts import feedback, instant_effect, language_model, navigation, session, word_choices
 from pages.parts.markup import literal
 
 project = session.begin(
@@ -15,6 +15,7 @@ task = language_model.ready_task(project)
 classes = project.classes.all()
 ground = language_model.groundwork(project, task)
 
+effect = st.container()
 picker, adder = st.columns(2, gap="large", vertical_alignment="bottom")
 label = picker.selectbox("Class", range(len(classes)), format_func=task.names.__getitem__)
 stored, own = classes[label], ground.verbalizer[label]
@@ -70,3 +71,7 @@ with controls:
 with st.expander("Export or import classes and words"):
     word_choices.file_exchange(project, ground)
 navigation.next_step("Augment", "approve extra examples")
+
+# Last, so that the words can be read while the texts are.
+with effect, feedback.errors_shown():
+    instant_effect.show(project)

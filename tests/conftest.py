@@ -37,6 +37,19 @@ def tiny_model(tmp_path_factory):
     return cache(lambda kind="roberta": str(tiny.save_model(tmp_path_factory.mktemp(kind), kind)))
 
 
+@pytest.fixture(autouse=True)
+def tiny_encoders(request, monkeypatch, tiny_model):
+    """In place of the default sentence encoders, wherever the test does not ask for real ones."""
+    if not request.node.get_closest_marker("real_model"):
+        for name in (
+            "instant.views.SMALL_ENCODER",
+            "instant.views.BASE_ENCODER",
+            "methods.CPCL_ENCODER",
+            "project.training.CPCL_ENCODER",
+        ):
+            monkeypatch.setattr(f"fstc_core.{name}", tiny_model("headless"))
+
+
 @pytest.fixture(scope="session")
 def backbone(tiny_model):
     return Backbone.load(tiny_model(), "cpu")
@@ -62,7 +75,7 @@ def ground(backbone, task):
 
 @pytest.fixture(scope="session")
 def fitted(tiny_model, news):
-    return FewShotClassifier(model=tiny_model(), learning_rate=3e-3, epochs=25).fit(*news)
+    return FewShotClassifier("amlda", model=tiny_model(), learning_rate=3e-3, epochs=25).fit(*news)
 
 
 @pytest.fixture

@@ -18,7 +18,9 @@ UNSEEN = tiny.sample("test.csv")[0]
 
 @pytest.fixture
 def quick(tiny_model):
-    return FewShotClassifier(model=tiny_model(), epochs=1, learning_rate=1e-3, batch_size=4)
+    return FewShotClassifier(
+        "amlda", model=tiny_model(), epochs=1, learning_rate=1e-3, batch_size=4
+    )
 
 
 def test_it_learns_its_examples(fitted, news):
@@ -63,7 +65,9 @@ def test_the_seed_fixes_the_model(quick, news):
 
 def test_a_saved_model_gives_the_same_answers_without_its_backbone(news, tmp_path):
     backbone = tiny.save_model(tmp_path / "backbone", "roberta")
-    model = FewShotClassifier(model=backbone, epochs=1, template="{text} {mask}").fit(*news)
+    model = FewShotClassifier("amlda", model=backbone, epochs=1, template="{text} {mask}").fit(
+        *news
+    )
     model.save(tmp_path / "model")
     model.save(tmp_path / "model")
     backbone.rename(tmp_path / "gone")

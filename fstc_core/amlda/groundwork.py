@@ -1,6 +1,7 @@
 """What the frozen model makes of a task: its template, label words and scores."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import torch
@@ -23,6 +24,16 @@ class Groundwork:
     states: Tensor  # [examples, width]
     vectors: Tensor  # [classes, width]
     centre: Tensor  # [width]
+    taught: tuple[Example, ...] = ()
+    taught_states: Tensor | None = None
+
+    def with_taught(self, taught: Sequence[Example], progress: Progress) -> "Groundwork":
+        """Centred on the pool too. Its classes count alike, since it may be mostly one of them."""
+        prompts = [Prompt(self.template, example.text) for example in taught]
+        states = self.backbone.states(prompts, progress, "Reading the pool")
+        labels = torch.tensor([*self.task.labels, *(example.label for example in taught)])
+        centre = balanced_centre(torch.cat([self.states, states]), labels)
+        return replace(self, centre=centre, taught=tuple(taught), taught_states=states)
 
     @property
     def scores(self) -> Tensor:

@@ -1,6 +1,5 @@
 """AMLDA from end to end: groundwork, augmentation, then adversarial prompt tuning."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,43 +15,29 @@ from fstc_core.amlda.groundwork import Groundwork, lay_groundwork
 from fstc_core.amlda.head import TRAINED_SCALE, balanced_centre, class_scores, entropy
 from fstc_core.amlda.model import AmldaModel
 from fstc_core.amlda.schedule import Step, plan_epochs
-from fstc_core.errors import FstcError
 from fstc_core.lm.backbone import Backbone
 from fstc_core.lm.masked import MaskedLM
-from fstc_core.lm.optimiser import Optimiser
-from fstc_core.progress import Progress, silent
+from fstc_core.lm.optimiser import Optimiser, check_loss
+from fstc_core.observer import Observer, StepReport
 from fstc_core.settings import Training
-from fstc_core.task import Prompt, Task
+from fstc_core.task import Example, Prompt, Task
 
 _CENTRE_EXAMPLES_PER_CLASS = 50
 
 
-@dataclass(frozen=True)
-class StepReport:
-    step: int
-    steps: int
-    epoch: int
-    clean_loss: float
-    adversarial_loss: float | None
-    loss: float
-    epsilons: list[float]
-    ran_out_of_memory: bool
-
-
-@dataclass(frozen=True)
-class Observer:
-    """Whoever watches a fit. `on_epoch` gets the model as it then stands, from epoch 0 on."""
-
-    progress: Progress = field(default=silent)
-    on_step: Callable[[StepReport], None] | None = None
-    on_epoch: Callable[[int, AmldaModel], None] | None = None
-
-
 def fit_amlda(
-    backbone: Backbone, task: Task, training: Training, seed: int, observer: Observer
+    backbone: Backbone,
+    task: Task,
+    training: Training,
+    seed: int,
+    observer: Observer,
+    taught: Sequence[Example] = (),
 ) -> AmldaModel:
+    """`taught` are texts of the pool, with the labels that another model gave them."""
     ground = lay_groundwork(backbone, task, observer.progress)
     candidates = make_candidates(ground, observer.progress) if training.augment else []
+    if taught:
+        ground = ground.with_taught(taught, observer.progress)
     return train(ground, plan_epochs(ground, candidates, training, seed), training, observer)
 
 
@@ -74,20 +59,15 @@ def train(
             losses = trainer.learn(step, mean_entropy, training.learning_rate * (1 - done / steps))
             done += 1
             if observer.on_step:
-                adversarial = losses.adversarial if training.adversarial else None
+                parts = {"Clean": losses.clean}
+                if training.adversarial:
+                    parts["Adversarial"] = losses.adversarial
                 total = composite_loss(
                     losses.clean, losses.adversarial, training.adversarial_weight
                 )
                 observer.on_step(
                     StepReport(
-                        done,
-                        steps,
-                        number,
-                        losses.clean,
-                        adversarial,
-                        total,
-                        losses.epsilons,
-                        lm.budget.tokens < lm.device.batch_tokens,
+                        done, steps, number, total, parts, lm.ran_out_of_memory, losses.epsilons
                     )
                 )
             observer.progress("Training", done, steps)
@@ -105,7 +85,7 @@ def _model(ground: Groundwork, lm: MaskedLM, centre: Tensor) -> AmldaModel:
 
 def _fresh_centre(ground: Groundwork, lm: MaskedLM) -> Tensor:
     """Training shifts all scores together, by enough to cost points if the centre stayed put."""
-    examples = ground.task.first(_CENTRE_EXAMPLES_PER_CLASS)
+    examples = [*ground.task.first(_CENTRE_EXAMPLES_PER_CLASS), *ground.taught]
     states = lm.states(lm.encoder.encode([Prompt(ground.template, e.text) for e in examples]))
     return balanced_centre(states, torch.tensor([example.label for example in examples]))
 
@@ -127,10 +107,7 @@ class _Trainer:
 
     def learn(self, step: Step, mean_entropy: float, learning_rate: float) -> _Losses:
         losses = self._lm.budget.retry(partial(self._gradients, step, mean_entropy))
-        if not math.isfinite(losses.clean + losses.adversarial):
-            raise FstcError(
-                "Training diverged: the loss is no longer a number. Lower the learning rate."
-            )
+        check_loss(losses.clean + losses.adversarial)
         self._optimiser.step(learning_rate)
         return losses
 

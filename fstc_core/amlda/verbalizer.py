@@ -103,6 +103,19 @@ def word_means(lm: MaskedLM, words: Sequence[Sequence[LabelWord]]) -> Tensor:
     )
 
 
+def word_parts(
+    lm: MaskedLM, words: Sequence[Sequence[LabelWord]], label: int, shift: Tensor
+) -> list[tuple[str, float]]:
+    """Each word's part in the class's score for a centred state, largest first."""
+    means = word_means(lm, words)
+    shift, middle = gains(means)[label] * shift, means.mean(0)
+    parts = [
+        (word.word, word.weight * float(shift @ (lm.word_vector(word.word) - middle)))
+        for word in words[label]
+    ]
+    return sorted(parts, key=lambda part: -part[1])
+
+
 def _evidence(backbone: Backbone, task: Task, states: Tensor) -> tuple[Tensor, Tensor]:
     """count(v, C) and Pr(v | C), each [classes, words], as means over the class's examples."""
     counts = torch.zeros(len(task.classes), len(backbone.lm.vocabulary.words), dtype=torch.float64)

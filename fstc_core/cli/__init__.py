@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from fstc_core.cli import app, models, projects
+from fstc_core.cli import app, fit, models, projects
 from fstc_core.errors import FstcError
 
 
@@ -27,7 +27,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         app.app,
-        models.fit,
+        fit.fit,
         models.predict,
         models.evaluate,
         models.words,

@@ -11,6 +11,8 @@ from fstc_core.task import Example, Task
 HELD_OUT_SHARE = 0.3
 MOST_HELD_OUT_PER_CLASS = 50
 _FEWEST_TO_SPLIT = 3
+_FOLDS = 3
+_LIVE_TEXTS = 200
 
 
 class Basis(StrEnum):
@@ -26,6 +28,24 @@ class Trial:
     basis: Basis
     task: Task
     scored: tuple[Example, ...]
+
+
+def live_sample(examples: Sequence[Example]) -> list[Example]:
+    """Few enough to score again after every epoch or edit."""
+    return random.Random(0).sample(examples, min(_LIVE_TEXTS, len(examples)))
+
+
+def folds(task: Task) -> list[Trial]:
+    """Trials that between them hold out every example once."""
+    turns: dict[str, int] = {}
+    for example in sorted(task.examples, key=lambda example: example.label):
+        turns.setdefault(name_key(example.text), len(turns) % _FOLDS)
+    trials = []
+    for turn in sorted(set(turns.values())):
+        held = tuple(e for e in task.examples if turns[name_key(e.text)] == turn)
+        rest = tuple(e for e in task.examples if turns[name_key(e.text)] != turn)
+        trials.append(Trial(Basis.HELD_OUT, replace(task, examples=rest), held))
+    return trials
 
 
 def plan_trial(task: Task, test: Sequence[Example], seed: int) -> Trial:
@@ -44,6 +64,6 @@ def plan_trial(task: Task, test: Sequence[Example], seed: int) -> Trial:
             count = min(round(len(texts) * HELD_OUT_SHARE), MOST_HELD_OUT_PER_CLASS)
             held.update(rng.sample(sorted(texts), count))
     rest = replace(task, examples=tuple(e for e in task.examples if name_key(e.text) not in held))
-    if not held or not all(rest.counts):
+    if not held or set(rest.labels) != set(task.labels):
         return Trial(Basis.TRAINING, task, task.examples)
     return Trial(Basis.HELD_OUT, rest, tuple(e for e in task.examples if name_key(e.text) in held))

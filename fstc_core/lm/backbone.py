@@ -1,10 +1,11 @@
-"""The frozen pretrained model that every step before training shares."""
+"""Frozen pretrained models, loaded once, each with a cache of what it has read."""
 
 import hashlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
@@ -14,19 +15,48 @@ from fstc_core.lm.cache import StateCache
 from fstc_core.lm.device import Device, pick_device
 from fstc_core.lm.download import locate
 from fstc_core.lm.masked import MaskedLM
+from fstc_core.lm.network import Network
+from fstc_core.lm.sentence import SentenceEncoder
 from fstc_core.lm.words import WordSpace
 from fstc_core.progress import Progress, silent
 from fstc_core.task import Prompt
+from fstc_core.text.prompts import Encoded
 
+N = TypeVar("N", bound=Network)
+Item = TypeVar("Item", Prompt, str)
+
+# Raise it when the same text would get other tokens, so that older caches are passed over.
+_CACHE_VERSION = 1
 _loading = threading.Lock()
 
 
-class Backbone:
-    """A frozen model, with a cache of the prompts that it has read."""
+class _Frozen(Generic[N]):
+    def __init__(self, lm: N, cache: StateCache) -> None:
+        self.lm, self._cache = lm, cache
 
-    def __init__(self, lm: MaskedLM, words: WordSpace, revision: str, cache: StateCache) -> None:
-        self.lm, self.words, self.revision, self._cache = lm, words, revision, cache
+    def _cached(
+        self,
+        items: Sequence[Item],
+        encode: Callable[[list[Item]], list[Encoded]],
+        progress: Progress,
+        stage: str,
+    ) -> Tensor:
+        reader = f"{_CACHE_VERSION} {self.lm.revision} {self.lm.device.dtype}"
+        keys = [hashlib.sha256(f"{reader} {item!a}".encode()).digest() for item in items]
+        known = self._cache.get(keys)
+        if new := {key: item for key, item in zip(keys, items, strict=True) if key not in known}:
+            progress(stage, 0, len(new))
+            states = self.lm.states(
+                encode(list(new.values())), lambda done: progress(stage, done, len(new))
+            )
+            fresh = {key: state.tobytes() for key, state in zip(new, states.numpy(), strict=True)}
+            self._cache.put(fresh)
+            known |= fresh
+        joined = np.frombuffer(bytearray().join(known[key] for key in keys), dtype=np.float32)
+        return torch.from_numpy(joined).view(len(keys), self.lm.width)
 
+
+class Backbone(_Frozen[MaskedLM]):
     @classmethod
     def load(
         cls,
@@ -35,38 +65,19 @@ class Backbone:
         cache: Path | None = None,
         progress: Progress = silent,
     ) -> "Backbone":
-        """Without a name, the largest RoBERTa that the device holds. Weights load only once."""
-        chosen = pick_device(device)
-        name = name or chosen.default_backbone
-        folder = locate(name, progress)
-        revision = _revision(folder)
-        if folder == Path(name).resolve():
-            name = str(folder)  # so that it still means this folder from any other
-        with _loading:
-            return cls(*_frozen(folder, revision, chosen, name), revision, StateCache(cache))
+        """Without a name, the largest RoBERTa that the device holds."""
+        name = name or pick_device(device).default_backbone
+        return cls(_load(MaskedLM, name, device, progress), StateCache(cache))
+
+    @property
+    def words(self) -> WordSpace:
+        return _word_space(self.lm)
 
     def states(
         self, prompts: Sequence[Prompt], progress: Progress = silent, stage: str = "Reading"
     ) -> Tensor:
         """The state at each prompt's mask: [n, width]."""
-        encoded = self.lm.encoder.encode(prompts)
-        keys = [
-            hashlib.sha256(repr((self.revision, self.lm.device.dtype, prompt)).encode()).digest()
-            for prompt in encoded
-        ]
-        known = self._cache.get(keys)
-        if new := {
-            key: prompt for key, prompt in zip(keys, encoded, strict=True) if key not in known
-        }:
-            progress(stage, 0, len(new))
-            states = self.lm.states(
-                list(new.values()), lambda done: progress(stage, done, len(new))
-            )
-            fresh = {key: state.tobytes() for key, state in zip(new, states.numpy(), strict=True)}
-            self._cache.put(fresh)
-            known |= fresh
-        joined = np.frombuffer(b"".join(known[key] for key in keys), dtype=np.float32)
-        return torch.tensor(joined).view(len(keys), self.lm.output_matrix.shape[1])
+        return self._cached(prompts, self.lm.encoder.encode, progress, stage)
 
     def top_words(self, prompt: Prompt, count: int) -> list[tuple[str, float]]:
         """The words that the model would put in the blank, with their probabilities."""
@@ -75,10 +86,39 @@ class Backbone:
         return list(zip(words, top.values.tolist(), strict=True))
 
 
-@lru_cache(maxsize=2)
-def _frozen(folder: Path, revision: str, device: Device, name: str) -> tuple[MaskedLM, WordSpace]:
-    lm = MaskedLM(folder, device, name)
-    return lm, WordSpace(lm)
+class SentenceBackbone(_Frozen[SentenceEncoder]):
+    @classmethod
+    def load(
+        cls, name: str, device: str = "auto", cache: Path | None = None, progress: Progress = silent
+    ) -> "SentenceBackbone":
+        return cls(_load(SentenceEncoder, name, device, progress), StateCache(cache))
+
+    def states(
+        self, texts: Sequence[str], progress: Progress = silent, stage: str = "Reading"
+    ) -> Tensor:
+        """Each text's vector, of length one: [n, width]."""
+        return self._cached(texts, self.lm.encoder.encode_plain, progress, stage)
+
+
+def _load(kind: type[N], name: str, device: str, progress: Progress) -> N:
+    chosen, folder = pick_device(device), locate(name, progress)
+    revision = _revision(folder)
+    if folder == Path(name).resolve():
+        name = str(folder)  # so that it still means this folder from any other
+    with _loading:
+        network = _network(kind, folder, revision, chosen, name)
+    assert isinstance(network, kind)
+    return network
+
+
+@lru_cache(maxsize=5)
+def _network(
+    kind: type[Network], folder: Path, revision: str, device: Device, name: str
+) -> Network:
+    return kind(folder, device, name, revision)
+
+
+_word_space = lru_cache(maxsize=2)(WordSpace)
 
 
 def _revision(folder: Path) -> str:

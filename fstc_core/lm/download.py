@@ -22,7 +22,12 @@ _OWNERS = {
     "bert-base-uncased": "google-bert",
     "bert-base-cased": "google-bert",
     "bert-base-multilingual-cased": "google-bert",
+    "all-MiniLM-L6-v2": "sentence-transformers",
+    "all-MiniLM-L12-v2": "sentence-transformers",
+    "all-mpnet-base-v2": "sentence-transformers",
+    "paraphrase-mpnet-base-v2": "sentence-transformers",
 }
+POOLING_FILE = "1_Pooling/config.json"
 _SMALL_FILES = (".json", ".txt", ".model")
 # transformers reads the older format with `weights_only`, which runs no code.
 _WEIGHT_FILES = (".safetensors", ".bin")
@@ -66,8 +71,8 @@ def _download(repository: str, progress: Progress) -> Path:
         raise OSError("it has not been downloaded, and HF_HUB_OFFLINE is set.")
     sizes = {
         entry.path: entry.size
-        for entry in HfApi().list_repo_tree(repository)
-        if hasattr(entry, "size")
+        for entry in HfApi().list_repo_tree(repository, recursive=True)
+        if hasattr(entry, "size") and ("/" not in entry.path or entry.path == POOLING_FILE)
     }
     weights = [file for file in sizes if file.endswith(".safetensors")] or [
         file for file in sizes if file.startswith("pytorch_model")

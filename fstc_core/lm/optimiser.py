@@ -1,10 +1,21 @@
 """AdamW for a model that computes in low precision."""
 
+import math
+from collections.abc import Sequence
+
 import torch
 
-from fstc_core.lm.masked import MaskedLM
+from fstc_core.errors import FstcError
+from fstc_core.lm.network import Network
 
 WEIGHT_DECAY = 0.01
+
+
+def check_loss(loss: float) -> None:
+    if not math.isfinite(loss):
+        raise FstcError(
+            "Training diverged: the loss is no longer a number. Lower the learning rate."
+        )
 
 
 class Optimiser:
@@ -13,8 +24,8 @@ class Optimiser:
     This is quicker than autocast, which converts every weight and gradient again on every pass.
     """
 
-    def __init__(self, lm: MaskedLM) -> None:
-        pairs = lm.unfreeze()
+    def __init__(self, lm: Network, more: Sequence[torch.nn.Parameter] = ()) -> None:
+        pairs = [*lm.unfreeze(), *((weight, weight.detach().clone()) for weight in more)]
         self._weights = [weight for weight, _ in pairs]
         self._masters = [master for _, master in pairs]
         for master in self._masters:

@@ -37,6 +37,13 @@ class Examples:
         )
         return [StoredText(*row) for row in rows]
 
+    def unlabelled(self) -> list[str]:
+        rows = self._db.execute(
+            f"select text from texts where {_IS_PRESENT} "
+            f"and id not in (select text_id from {CURRENT_LABELS})"
+        )
+        return [text for (text,) in rows]
+
     def search(
         self, containing: str = "", class_id: int | None = None, limit: int = 20, offset: int = 0
     ) -> tuple[list[StoredText], int]:

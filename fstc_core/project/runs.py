@@ -25,8 +25,12 @@ class Run:
         return f"Run {self.job.id}"
 
     @property
+    def method(self) -> str:
+        return str(self.job.request["method"])
+
+    @property
     def changed_settings(self) -> dict[str, Any]:
-        defaults = asdict(Training()) | {"seed": 0, "device": "auto"}
+        defaults = asdict(Training()) | {"method": self.method, "seed": 0, "device": "auto"}
         return {
             name: value for name, value in self.job.request.items() if value != defaults.get(name)
         }
@@ -43,10 +47,10 @@ class Runs:
     def __init__(self, project: Project) -> None:
         self._project, self.jobs = project, Jobs(project)
 
-    def start(self, settings: dict[str, Any]) -> int:
+    def start(self, method: str, settings: dict[str, Any]) -> int:
         """`settings` are parameters of FewShotClassifier."""
-        self._project.task().check()
-        return self.jobs.submit(Kind.TRAIN, settings)
+        self._project.task(with_pool=False).check(needs_examples=method == "amlda")
+        return self.jobs.submit(Kind.TRAIN, {"method": method, **settings})
 
     def all(self) -> list[Run]:
         """Newest first."""
@@ -68,9 +72,14 @@ class Runs:
         self._project.settings.chosen_run = run_id
 
     def out_of_date(self) -> set[int]:
-        """The runs whose classes, examples, words or candidates have changed since."""
-        now = fingerprint(self._project.task(), self._project.settings.backbone)
-        return {run.job.id for run in self.all() if run.job.outcome.get("fingerprint", now) != now}
+        """The runs whose classes, texts, words or candidates have changed since."""
+        task, backbone, runs = self._project.task(), self._project.settings.backbone, self.all()
+        now = {method: fingerprint(task, backbone, method) for method in {r.method for r in runs}}
+        return {
+            run.job.id
+            for run in runs
+            if run.job.outcome.get("fingerprint") not in (None, now[run.method])
+        }
 
 
 @lru_cache(maxsize=1)

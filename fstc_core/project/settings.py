@@ -6,7 +6,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from fstc_core.project.database import transaction
-from fstc_core.task import Augmentation, Template
+from fstc_core.task import Augmentation, Concepts, Template
 
 
 class Settings:
@@ -44,6 +44,15 @@ class Settings:
     def augmentation(self, augmentation: Augmentation) -> None:
         patterns = [template.pattern for template in augmentation.templates]
         self._set("augmentation", vars(augmentation) | {"templates": patterns})
+
+    @property
+    def concepts(self) -> Concepts:
+        stored = self._get("concepts")
+        return Concepts(stored["form"], tuple(stored["prompts"])) if stored else Concepts()
+
+    @concepts.setter
+    def concepts(self, concepts: Concepts) -> None:
+        self._set("concepts", vars(concepts))
 
     @property
     def chosen_run(self) -> int | None:

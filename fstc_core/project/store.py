@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -15,7 +16,7 @@ from fstc_core.project.classes import Classes
 from fstc_core.project.examples import Examples
 from fstc_core.project.reviews import Reviews
 from fstc_core.project.settings import Settings
-from fstc_core.task import Example, Task
+from fstc_core.task import Concepts, Example, Task, pool_sample
 
 DATABASE = "project.db"
 
@@ -88,8 +89,8 @@ class Project:
     def transaction(self) -> AbstractContextManager[None]:
         return database.transaction(self.db)
 
-    def task(self) -> Task:
-        """Everything that a method learns from, as it stands."""
+    def task(self, *, with_pool: bool = True) -> Task:
+        """Everything that a method learns from, as it stands. Test texts stay out of the pool."""
         with database.snapshot(self.db):
             classes = self.classes.all()
             labels = {stored.id: label for label, stored in enumerate(classes)}
@@ -104,7 +105,12 @@ class Project:
                 self.settings.template,
                 self.settings.augmentation,
                 self.reviews.of(sources),
+                self._pool() if with_pool else (),
+                self.settings.concepts,
             )
+
+    def _pool(self) -> tuple[str, ...]:
+        return pool_sample(self.examples.unlabelled(), (e.text for e in self.test_examples()))
 
     def test_examples(self) -> tuple[Example, ...]:
         labels = {stored.id: label for label, stored in enumerate(self.classes.all())}
@@ -114,6 +120,7 @@ class Project:
         )
 
 
-def fingerprint(task: Task, backbone: str | None) -> str:
+def fingerprint(task: Task, backbone: str | None, method: str) -> str:
     """Changes whenever something that a run learns from does."""
+    task = task if method == "cpcl" else replace(task, concepts=Concepts())
     return hashlib.sha256(repr((task, backbone)).encode()).hexdigest()

@@ -17,7 +17,7 @@ _LEAST_ROOM_FOR_TEXT = 16
 @dataclass(frozen=True)
 class Encoded:
     ids: tuple[int, ...]
-    mask_index: int
+    mask_index: int = 0
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -26,11 +26,13 @@ class Encoded:
 class PromptEncoder:
     """Builds ids part by part, so that only the text is ever cut and the mask is never lost."""
 
-    def __init__(self, tokenizer: Tokenizer, mask_id: int, max_tokens: int) -> None:
+    def __init__(
+        self, tokenizer: Tokenizer, mask_id: int | None, max_tokens: int, prefix: str = ""
+    ) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         self._tokenizer = tokenizer
-        self._mask_id = mask_id
+        self._mask_id, self._prefix = mask_id, prefix
         self.max_tokens = max_tokens
 
         framed = tokenizer.encode("a")
@@ -52,13 +54,25 @@ class PromptEncoder:
             for prompt, layout in zip(prompts, layouts, strict=True)
         ]
 
+    def encode_plain(self, texts: Sequence[str]) -> list[Encoded]:
+        """Texts in no template, for a sentence encoder."""
+        strings = [self._prefix + self._defused(self._tidied(text)) for text in texts]
+        room = self.max_tokens - len(self._opening) - len(self._closing)
+        return [
+            Encoded((*self._opening, *encoding.ids[:room], *self._closing))
+            for encoding in self._tokenizer.encode_batch_fast(strings, add_special_tokens=False)
+        ]
+
+    def _tidied(self, text: str) -> str:
+        spaced = " ".join(text[: self.max_tokens * _CHARACTERS_PER_TOKEN].split())
+        return spaced.encode(errors="ignore").decode()  # half an emoji is no text
+
     def _spaced(self, prompt: Prompt) -> list[tuple[str, str]]:
         """Subword tokens carry the space before a word, so each piece takes the one before it."""
         layout, space = [], ""
         for part, filling in prompt.pieces:
             if part == TEXT:
-                filling = " ".join(filling[: self.max_tokens * _CHARACTERS_PER_TOKEN].split())
-                filling = filling.encode(errors="ignore").decode()  # half an emoji is no text
+                filling = self._tidied(filling)
             string = "" if part == MASK else space + self._defused(filling)
             space = " " if string.endswith(" ") else ""
             layout.append((part, string.rstrip(" ")))
@@ -79,6 +93,7 @@ class PromptEncoder:
         joined, mask_index = list(self._opening), 0
         for part, ids in pieces:
             if part == MASK:
+                assert self._mask_id is not None
                 mask_index = len(joined)
                 joined.append(self._mask_id)
             else:

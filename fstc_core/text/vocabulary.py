@@ -18,10 +18,14 @@ _MEANINGFUL = {
 _FILLER_WORDS = ENGLISH_STOP_WORDS - _MEANINGFUL
 
 
+def spaced_name(name: str) -> str:
+    """A name as it would stand in a sentence: "card_arrival" and "CardArrival" read alike."""
+    return _CAMEL_CASE_JOINT.sub(" ", name).replace("_", " ").lower()
+
+
 def content_words(phrase: str) -> list[str]:
     """The words that carry a name's meaning: "MeanOfTransportation" gives mean, transportation."""
-    spaced = _CAMEL_CASE_JOINT.sub(" ", phrase)
-    words = [normal_word(word) for word in re.findall(r"[^\W_]+", spaced)]
+    words = re.findall(r"[^\W_]+", spaced_name(phrase))
     meaningful = [word for word in words if word not in _FILLER_WORDS]
     return list(dict.fromkeys(meaningful or words or phrase.split()))
 

@@ -24,7 +24,7 @@ def warm_up() -> threading.Thread:
     """Import torch and transformers while the person is still typing."""
 
     def load() -> None:
-        for module in ("fstc_core.classifier", "fstc_core.amlda.training"):
+        for module in ("fstc_core.classifier", "fstc_core.methods"):
             importlib.import_module(module)
 
     thread = threading.Thread(target=load, daemon=True)
@@ -46,11 +46,11 @@ def backbone(project: Project, name: str | None) -> "Backbone":
         return Backbone.load(name, cache=project.cache_file, progress=progress)
 
 
-def ready_task(project: Project) -> Task:
+def ready_task(project: Project, *, needs_examples: bool = True) -> Task:
     """The project's task, or the end of the page with what is missing."""
-    task = project.task()
+    task = project.task(with_pool=False)
     try:
-        task.check()
+        task.check(needs_examples=needs_examples)
     except FstcError as missing:
         navigation.send_back("Classes" if len(task.classes) < 2 else "Label", literal(missing))
     return task

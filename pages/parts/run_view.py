@@ -8,7 +8,8 @@ from fstc_core import charts
 from fstc_core.evaluation.holdout import Basis
 from fstc_core.project.jobs import Status
 from fstc_core.project.runs import Run, Runs
-from pages.parts import feedback
+from fstc_core.settings import METHOD_NAMES
+from pages.parts import feedback, prototype_view
 from pages.parts.markup import literal
 
 _CAVEATS = {
@@ -18,6 +19,7 @@ _CAVEATS = {
     Basis.TRAINING: "There are too few examples to hold any out, so this is the fit on the "
     "training examples, and says little about new texts. Label three or more for each class.",
 }
+_UNSCORED = "With no examples and no test file, there is nothing to score it on."
 _MOST_COMPARED = 6
 
 
@@ -40,30 +42,47 @@ def _run(runs: Runs, run: Run) -> None:
         if not job.is_active:
             _summary(runs, run)
         if "basis" in outcome:
-            st.caption(f"On {literal(outcome['device'])}. {_CAVEATS[outcome['basis']]}")
+            is_scored = outcome["examples"] or outcome["basis"] != Basis.TRAINING
+            caveat = _CAVEATS[outcome["basis"]] if is_scored else _UNSCORED
+            st.caption(f"On {literal(outcome['device'])}. {caveat}")
         if steps and steps[-1]["ran_out_of_memory"]:
             st.caption(
                 "Memory ran short, so each step is read in smaller batches. The result is the same."
             )
-    if not (job.is_active or epochs):
-        return
+    if job.is_active or epochs or steps:
+        _charts(run, steps, epochs)
+    for points in runs.jobs.events(job.id, "map"):
+        prototype_view.show(points)
 
+
+def _charts(run: Run, steps: list[dict[str, Any]], epochs: list[dict[str, Any]]) -> None:
+    job, outcome = run.job, run.job.outcome
     left, right = st.columns(2, gap="large")
-    with left:
-        feedback.chart(charts.loss_curves(steps), "loss")
-        if job.request.get("adversarial", True):
-            feedback.chart(charts.epsilon_spread(steps), "epsilon")
-    with right:
-        feedback.chart(charts.score_curves(epochs, outcome.get("basis", "")), "scores")
-        if epochs:
+    if run.method == "instant":
+        if signals := outcome.get("signals"):
+            with left:
+                title, unit = "What this model relies on", "Share of its scores"
+                feedback.chart(charts.ranked_bars(list(signals.items()), title, unit), "signals")
+    else:
+        with left:
+            feedback.chart(charts.loss_curves(steps), "loss")
+            if run.method == "amlda" and job.request.get("adversarial", True):
+                feedback.chart(charts.epsilon_spread(steps), "epsilon")
+        with right:
+            feedback.chart(charts.score_curves(epochs, outcome.get("basis", "")), "scores")
+    if epochs:
+        with right:
             _confusion(epochs, f"epoch {job.id}")
 
 
 def _confusion(epochs: list[dict[str, Any]], key: str) -> None:
     place = st.container()
-    picked = st.pills("Epoch (the latest unless you pick one)", range(len(epochs)), key=key)
+    picked, when = None, ""
+    if len(epochs) > 1:
+        picked = st.pills("Epoch (the latest unless you pick one)", range(len(epochs)), key=key)
+        when = f" after epoch {epochs[-1 if picked is None else picked]['epoch']},"
     epoch = epochs[-1 if picked is None else picked]
-    title = f"Confusion after epoch {epoch['epoch']}, on {epoch['scores']['texts']:,} texts"
+    title = f"Confusion{when} on {epoch['scores']['texts']:,} texts"
     with place:
         feedback.chart(
             charts.confusion_matrix(
@@ -77,9 +96,7 @@ def _summary(runs: Runs, run: Run) -> None:
     outcome, in_use = run.job.outcome, runs.in_use()
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         if run.job.status is Status.DONE:
-            st.metric("Accuracy", f"{outcome['scores']['accuracy']:.1%}", width="content")
-            st.metric("Macro-F1", f"{outcome['scores']['macro_f1']:.1%}", width="content")
-            st.metric("Measured on", f"{outcome['scores']['texts']:,} {outcome['basis']}")
+            _metrics(outcome)
             is_used = in_use is not None and in_use.job.id == run.job.id
             if st.button("In use" if is_used else "Use this run", disabled=is_used):
                 runs.use(run.job.id)
@@ -95,6 +112,22 @@ def _summary(runs: Runs, run: Run) -> None:
         )
 
 
+def _metrics(outcome: dict[str, Any]) -> None:
+    if not (scores := outcome.get("scores")):
+        return
+    for title, field in (("Accuracy", "accuracy"), ("Macro-F1", "macro_f1")):
+        beside = outcome.get("instant", {}).get(field)
+        st.metric(
+            title,
+            f"{scores[field]:.1%}",
+            None if beside is None else f"Instant model: {beside:.1%}",
+            delta_color="off",
+            delta_arrow="off",
+            width="content",
+        )
+    st.metric("Measured on", f"{scores['texts']:,} {outcome['basis']}")
+
+
 def comparison(runs: Runs) -> None:
     history, in_use, stale = runs.all(), runs.in_use(), runs.out_of_date()
 
@@ -104,7 +137,9 @@ def comparison(runs: Runs) -> None:
         return {
             "Run": job.id,
             "State": f"{state}, out of date" if job.id in stale else str(state),
+            "Method": METHOD_NAMES[run.method],
             "Accuracy": scores.get("accuracy"),
+            "Instant's accuracy": job.outcome.get("instant", {}).get("accuracy"),
             "Macro-F1": scores.get("macro_f1"),
             "Measured on": f"{scores['texts']:,} {job.outcome['basis']}" if scores else "",
             "Examples": job.outcome.get("examples"),
@@ -121,10 +156,12 @@ def comparison(runs: Runs) -> None:
     st.dataframe(
         list(map(row, history)),
         hide_index=True,
-        column_config={"Accuracy": percent, "Macro-F1": percent},
+        column_config={"Accuracy": percent, "Instant's accuracy": percent, "Macro-F1": percent},
         placeholder="",
     )
-    finished = [run for run in history if run.job.status is Status.DONE][:_MOST_COMPARED]
+    finished = [
+        run for run in history if run.job.status is Status.DONE and "scores" in run.job.outcome
+    ][:_MOST_COMPARED]
     if len(finished) > 1:
         feedback.chart(
             charts.run_comparison(

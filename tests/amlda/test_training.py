@@ -11,8 +11,9 @@ from fstc_core.amlda.groundwork import lay_groundwork
 from fstc_core.amlda.head import TRAINED_SCALE
 from fstc_core.amlda.schedule import plan_epochs
 from fstc_core.amlda.selector import Verdict
-from fstc_core.amlda.training import Observer, fit_amlda
+from fstc_core.amlda.training import fit_amlda
 from fstc_core.lm.masked import MaskedLM
+from fstc_core.observer import Observer
 from fstc_core.settings import Training
 from fstc_core.task import Augmentation, Template
 
@@ -75,13 +76,13 @@ def test_the_first_loss_is_the_frozen_models_cross_entropy(backbone, task, groun
     expected = torch.nn.functional.cross_entropy(
         TRAINED_SCALE * ground.scores, torch.tensor(task.labels)
     )
-    assert steps[0].clean_loss == pytest.approx(expected.item(), abs=0.01)
+    assert steps[0].parts["Clean"] == pytest.approx(expected.item(), abs=0.01)
 
 
 def test_the_push_raises_the_loss_and_training_lowers_it(backbone, task):
     _, steps = steps_of(backbone, task, replace(QUICK, batch_size=20))
-    assert all(step.adversarial_loss > step.clean_loss for step in steps)
-    assert steps[-1].clean_loss < steps[0].clean_loss
+    assert all(step.parts["Adversarial"] > step.parts["Clean"] for step in steps)
+    assert steps[-1].parts["Clean"] < steps[0].parts["Clean"]
     assert 0 < min(steps[0].epsilons) < max(steps[0].epsilons) < 2 * QUICK.epsilon
 
 

@@ -30,7 +30,7 @@ def test_the_command_and_python_give_the_same_answers(fstc, tiny_model, news, tm
     fstc("fit examples.csv --out new --method amlda --model TINY --seed 3")
     fstc("predict new test.csv --out out.xlsx")
     texts, labels = tiny.sample("test.csv")
-    answers = FewShotClassifier(model=tiny_model(), seed=3).fit(*news).answer(texts)
+    answers = FewShotClassifier("amlda", model=tiny_model(), seed=3).fit(*news).answer(texts)
     assert [
         [t, c, a.label, round(a.confidence, 4)]
         for t, c, a in zip(texts, labels, answers, strict=True)
@@ -46,7 +46,7 @@ def test_evaluate(fstc, fitted):
 def test_a_projects_word_choices_reach_the_saved_model(fstc, project):
     project.classes.pin(2, "cup final")
     project.classes.ban(2, "sports")
-    fstc(f"fit '{project.folder}' --out new --epochs 1")
+    fstc(f"fit '{project.folder}' --out new")
     words = json.loads(fstc("words new --json"))["Sports"]
     assert {"cup final", "sports"} & {word["word"] for word in words} == {"cup final"}
     assert words[0]["bmi"] > 0
@@ -64,7 +64,7 @@ def test_import_then_export(fstc, tmp_path):
     ("line", "message"),
     [
         ("fit one.csv --out new", "at least two classes"),
-        ("fit one.csv --out new --classes x,y", "no examples for 'y'"),
+        ("fit one.csv --out new --classes x,y --method amlda", "no examples for 'y'"),
         ("fit examples.csv --out new --classes x,y", "not among the classes"),
         ("fit examples.csv --out new --text-column body", "no column 'body'"),
         ("fit examples.csv --out new --template '{text} It was.'", "no {mask}"),

@@ -40,7 +40,8 @@ def test_upper_and_lower_case_are_one_word_and_pieces_are_none(backbone):
 
 @pytest.mark.parametrize("kind", KINDS[1:])
 def test_each_architecture_trains_saves_and_loads(tiny_model, news, kind, tmp_path):
-    model = FewShotClassifier(model=tiny_model(kind), learning_rate=3e-3, epochs=25).fit(*news)
+    model = FewShotClassifier("amlda", model=tiny_model(kind), learning_rate=3e-3, epochs=25)
+    model.fit(*news)
     model.save(tmp_path / "model")
     assert FewShotClassifier.load(tmp_path / "model").score(*news) >= 0.8
 

@@ -21,7 +21,7 @@ def test_a_page_says_what_it_lacks(screen, empty_project, title, missing):
 
 def test_an_empty_class_is_named(screen, project):
     project.classes.add("Art")
-    assert "no examples for 'Art'" in screen("Train", project).said("info")
+    assert "no examples for 'Art'" in screen("Words", project).said("info")
 
 
 def test_a_project_name_is_not_used_twice(screen, project):

@@ -29,7 +29,7 @@ def wait_until(condition):
 
 
 def test_a_run_is_scored_on_held_out_examples_and_saved_from_all(project, runs, work, news):
-    run_id = runs.start(QUICK)
+    run_id = runs.start("amlda", QUICK)
     work(project)
     run = runs.get(run_id)
     assert (run.job.outcome["basis"], run.job.outcome["scores"]["texts"]) == (
@@ -37,20 +37,22 @@ def test_a_run_is_scored_on_held_out_examples_and_saved_from_all(project, runs, 
         8,
     )
     assert [event["epoch"] for event in runs.jobs.events(run_id, "epoch")] == [0, 1, 2]
-    direct = FewShotClassifier(model=project.settings.backbone, **QUICK).fit_task(project.task())
+    direct = FewShotClassifier("amlda", model=project.settings.backbone, **QUICK).fit_task(
+        project.task()
+    )
     assert np.array_equal(run.load().predict_proba(news[0]), direct.predict_proba(news[0]))
 
 
 def test_with_a_test_file_the_score_is_the_saved_models(project, runs, work):
     import_test_table(project, read_table(tiny.SAMPLE / "test.csv"))
-    runs.start(QUICK)
+    runs.start("amlda", QUICK)
     work(project)
     run = runs.in_use()
     assert run.job.outcome["scores"]["accuracy"] == run.load().score(*tiny.sample("test.csv"))
 
 
 def test_the_newest_run_is_in_use_until_one_is_picked(project, runs, work):
-    first, second = runs.start(QUICK), runs.start(QUICK)
+    first, second = runs.start("amlda", QUICK), runs.start("amlda", QUICK)
     work(project)
     assert runs.in_use().job.id == second
     runs.use(first)
@@ -65,16 +67,16 @@ def test_the_newest_run_is_in_use_until_one_is_picked(project, runs, work):
 
 def test_a_run_that_cannot_work_says_why(project, runs, work, tiny_model):
     project.settings.backbone = tiny_model("headless")
-    run_id = runs.start(QUICK)
+    run_id = runs.start("amlda", QUICK)
     work(project)
     assert "no mask head" in runs.get(run_id).job.error
     project.classes.add("Art")
     with pytest.raises(FstcError, match="no examples for 'Art'"):
-        runs.start(QUICK)
+        runs.start("amlda", QUICK)
 
 
 def test_a_file_is_classified_row_for_row(project, runs, work):
-    runs.start(QUICK)
+    runs.start("amlda", QUICK)
     work(project)
     data = b"id,body\n1,The match ended\n2,\n3,Shares fell\n"
     job_id = start_classifying(project, runs.in_use(), data, "a.csv", "body")
@@ -85,7 +87,7 @@ def test_a_file_is_classified_row_for_row(project, runs, work):
 
 
 def test_a_worker_heeds_a_cancellation_and_a_killed_one_is_noticed(project, runs, work):
-    cancelled, killed = (runs.start({"epochs": 10_000}) for _ in range(2))
+    cancelled, killed = (runs.start("amlda", {"epochs": 10_000}) for _ in range(2))
     worker = subprocess.Popen([sys.executable, "-m", "fstc_core.project.worker", project.folder])
     try:
         wait_until(lambda: runs.jobs.events(cancelled, "step"))

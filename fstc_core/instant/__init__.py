@@ -1,0 +1,1 @@
+"""The instant model: both papers' frozen parts, joined by linear algebra alone."""
