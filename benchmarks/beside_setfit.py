@@ -19,6 +19,7 @@ from benchmarks.timing import afresh, timed
 from fstc_core import FewShotClassifier
 from fstc_core.instant.fitting import fit_instant
 from fstc_core.instant.views import Networks
+from fstc_core.lm.device import BASE_BACKBONE
 from fstc_core.lm.download import locate
 from fstc_core.settings import BASE_ENCODER, CPCL_ENCODER, SMALL_ENCODER
 from fstc_core.task import pool_sample
@@ -63,7 +64,7 @@ def refit(train: Split) -> dict[str, Any]:
 @click.option("--dataset", "datasets", multiple=True, default=ENGLISH_SETS)
 @click.option("--out", type=click.Path(path_type=Path), default=OUT)
 def main(data: Path, setfit_python: Path, datasets: tuple[str, ...], out: Path) -> None:
-    for name in (SMALL_ENCODER, BASE_ENCODER, CPCL_ENCODER):
+    for name in (BASE_BACKBONE, SMALL_ENCODER, BASE_ENCODER, CPCL_ENCODER):
         locate(name)
     for dataset in datasets:
         train = Split.read(data / dataset / "train.csv")

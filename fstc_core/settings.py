@@ -10,7 +10,7 @@ METHODS = ("instant", "amlda", "cpcl")
 METHOD_NAMES = {"instant": "Instant", "amlda": "AMLDA", "cpcl": "CPCL"}
 SMALL_ENCODER = "intfloat/e5-small-v2"
 BASE_ENCODER = "sentence-transformers/all-mpnet-base-v2"
-CPCL_ENCODER = "sentence-transformers/paraphrase-mpnet-base-v2"
+CPCL_ENCODER = SMALL_ENCODER
 DEVICES = ("auto", "cpu", "cuda", "mps")
 EPSILON_FORMS = ("bounded", "printed")
 

@@ -25,9 +25,11 @@ def choose_template(backbone: Backbone, task: Task, progress: Progress) -> Templ
 
     by_names = torch.stack([name_margin(own, labels, names) for own in states])
     by_examples = torch.stack([example_margin(own, labels) for own in states])
+    # A template that scatters its states more has wider margins by that alone.
+    spreads = torch.stack([(own - own.mean(0)).norm(dim=1).mean() for own in states])
     # Nothing is fitted to the names' margin, so with a handful of examples it is far the steadier.
     names_tell = by_names.max() > _MEANINGLESS_NAMES * by_examples.max()
-    return CONTENDERS[int((by_names if names_tell else by_examples).argmax())]
+    return CONTENDERS[int(((by_names if names_tell else by_examples) / spreads).argmax())]
 
 
 def name_margin(states: Tensor, labels: Tensor, names: Tensor) -> Tensor:

@@ -35,8 +35,12 @@ def contrastive_loss(vectors: Tensor, labels: Tensor, prototypes: Tensor) -> Ten
 
 
 def squared_error(queries: Tensor, labels: Tensor, prototypes: Tensor) -> Tensor:
-    """Eq 24: between each query's likeness to the prototypes and its one-hot label."""
-    return (queries @ prototypes.T - one_hot(labels, len(prototypes))).square().sum(1).mean()
+    """Eq 24: between each query's class probabilities and its one-hot label.
+
+    On plain cosines it is lowered fastest by moving all prototypes off together, into one.
+    """
+    chances = class_scores(queries, prototypes).softmax(1)
+    return (chances - one_hot(labels, len(prototypes))).square().sum(1).mean()
 
 
 def total_loss(parts: Mapping[str, Tensor]) -> Tensor:

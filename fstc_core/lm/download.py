@@ -26,6 +26,7 @@ _OWNERS = {
     "all-MiniLM-L12-v2": "sentence-transformers",
     "all-mpnet-base-v2": "sentence-transformers",
     "paraphrase-mpnet-base-v2": "sentence-transformers",
+    "e5-small-v2": "intfloat",
 }
 POOLING_FILE = "1_Pooling/config.json"
 _SMALL_FILES = (".json", ".txt", ".model")

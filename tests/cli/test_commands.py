@@ -37,6 +37,24 @@ def test_the_command_and_python_give_the_same_answers(fstc, tiny_model, news, tm
     ] == read_table(tmp_path / "out.xlsx").rows
 
 
+def test_the_default_learns_from_a_pool_as_it_does_in_python(fstc, tiny_model, news):
+    assert "40 unlabelled texts" in fstc(
+        "fit examples.csv --unlabelled test.csv --out new --model TINY"
+    )
+    texts = tiny.sample("test.csv")[0]
+    direct = FewShotClassifier(model=tiny_model()).fit(*news, unlabelled=texts)
+    assert FewShotClassifier.load("new").answer(texts) == direct.answer(texts)
+
+
+def test_cpcl_serves_class_names_after_source_tasks(fstc, tmp_path):
+    (tmp_path / "tasks").mkdir()
+    (tmp_path / "examples.csv").rename(tmp_path / "tasks" / "news.csv")
+    said = fstc("fit --classes Yes,No --method cpcl --source-tasks tasks --episodes 2 --out new")
+    assert "With no examples: 'No', 'Yes'" in said
+    assert FewShotClassifier.load("new").model_.joiner.layers[-1].weight.any()
+    assert "no label words" in fstc("words new", status=2)
+
+
 def test_evaluate(fstc, fitted):
     scores = json.loads(fstc("evaluate model test.csv --json"))
     assert scores["accuracy"] == fitted.score(*tiny.sample("test.csv"))
@@ -71,6 +89,11 @@ def test_import_then_export(fstc, tmp_path):
         ("fit examples.csv --out new --model HEADLESS", "no mask head"),
         ("fit examples.csv --out .", "would delete them"),
         ("fit examples.csv --out one.csv/model", "No folder can be made"),
+        ("fit --out new", "name the classes"),
+        ("fit examples.csv --out new --epochs 2", "only with --method amlda"),
+        ("fit examples.csv --out new --unlabelled absent.csv", "Could not read"),
+        ("fit examples.csv --out new --method cpcl --source-tasks .", "'one.csv' has fewer"),
+        ("fit examples.csv --out new --method cpcl --model model", "not trained with CPCL"),
         ("fit absent.csv --out new", "Could not read"),
         ("predict model test.csv --out test.csv", "is the input"),
         ("predict model test.csv --out out.doc", "End it with"),

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from fstc_core.evaluation.holdout import Basis, plan_trial
+from fstc_core.evaluation.holdout import Basis, folds, plan_trial
 from fstc_core.evaluation.scores import score
 from fstc_core.task import Example
 
@@ -32,3 +32,11 @@ def test_no_form_of_a_held_out_text_is_trained_on(task, seed):
 
 def test_too_few_examples_are_called_the_training_fit(task):
     assert plan_trial(replace(task, examples=tuple(task.first(2))), [], 0).basis is Basis.TRAINING
+
+
+def test_folds_hold_out_every_example_once_and_never_train_on_it(task):
+    trials = folds(task)
+    assert sorted(e.text for trial in trials for e in trial.scored) == sorted(task.texts)
+    for trial in trials:
+        assert not set(trial.scored) & set(trial.task.examples)
+        assert min(trial.task.counts) >= 3

@@ -1,8 +1,11 @@
 import pytest
 
+from fstc_core.files.read import read_table
 from fstc_core.project.runs import Runs
 from fstc_core.project.store import home_projects
+from fstc_core.project.transfer import import_table
 from fstc_core.task import Template
+from tests import tiny
 
 
 @pytest.mark.parametrize(
@@ -118,3 +121,38 @@ def test_runs_are_cancelled_compared_picked_and_marked_out_of_date(screen, proje
     assert f"#### {Runs(project).get(2).load().predict(['Shares fell'])[0]}" in page.said(
         "markdown"
     )
+
+
+def test_an_edit_of_the_words_shows_which_texts_it_moved(screen, project):
+    import_table(project, read_table(tiny.SAMPLE / "test.csv"), "text", None)
+    page = screen("Words", project)
+    assert "Measured on 20 held-out examples" in page.said("caption")
+    assert not page.app.dataframe
+    page.set("slider", "How many", 0).run()
+    moved = page.app.dataframe[0].value
+    assert len(moved) > 0
+    assert all(moved["Was"] != moved["Now"])
+
+
+def test_cpcl_runs_with_a_persons_prompts_and_shows_its_weights(screen, project, work):
+    page = screen("Train", project).set("radio", "Method", "cpcl").run()
+    page.set("text_area", "Prompts", "No name here").press("Save prompts")
+    assert "no {label}" in page.said("error")
+    page.set("text_area", "Prompts", "News of {label}\n").press("Save prompts")
+    assert project.task().concepts.prompts == ("News of {label}",)
+    page.press("Train")
+    work(project)
+    assert page.run().widget("metric", "Accuracy").delta.startswith("Instant model")
+    weights = page.app.dataframe[0].value.groupby("Class")["Weight"].sum()
+    assert list(weights) == pytest.approx([1] * 4)
+
+
+def test_class_names_alone_make_a_classifier(screen, empty_project, tiny_model, work):
+    empty_project.settings.backbone = tiny_model()
+    for name in ("Sports", "World"):
+        empty_project.classes.add(name)
+    page = screen("Train", empty_project).press("Train")
+    work(empty_project)
+    assert "nothing to score it on" in page.run().said("caption")
+    page = screen("Classify", empty_project).set("text_area", "Text", "Goal")
+    assert "sure" in page.press("Classify text").said("markdown")

@@ -10,7 +10,8 @@ from fstc_core.files.read import read_table
 from fstc_core.project.classifying import classified_table, start_classifying
 from fstc_core.project.jobs import Status
 from fstc_core.project.runs import Runs
-from fstc_core.project.transfer import import_test_table
+from fstc_core.project.transfer import import_table, import_test_table
+from fstc_core.task import Concepts
 from tests import tiny
 
 QUICK = {"epochs": 2, "learning_rate": 1e-3}
@@ -49,6 +50,24 @@ def test_with_a_test_file_the_score_is_the_saved_models(project, runs, work):
     work(project)
     run = runs.in_use()
     assert run.job.outcome["scores"]["accuracy"] == run.load().score(*tiny.sample("test.csv"))
+
+
+def test_a_run_stands_beside_the_instant_model_on_the_same_texts(project, runs, work):
+    instant, cpcl = runs.start("instant", {}), runs.start("cpcl", {"episodes": 2})
+    work(project)
+    assert runs.get(cpcl).job.outcome["instant"] == runs.get(instant).job.outcome["scores"]
+    (points,) = runs.jobs.events(cpcl, "map")
+    assert [point["text"] for point in points["examples"]] == project.task().texts
+    project.settings.concepts = Concepts("name")
+    assert runs.out_of_date() == {cpcl}
+
+
+def test_unlabelled_texts_are_the_pool_unless_they_are_test_texts(project):
+    table = read_table(tiny.SAMPLE / "test.csv")
+    import_table(project, table, "text", None)
+    assert set(project.task().pool) == set(table.texts("text"))
+    import_test_table(project, table)
+    assert project.task().pool == ()
 
 
 def test_the_newest_run_is_in_use_until_one_is_picked(project, runs, work):
