@@ -86,6 +86,11 @@ class ClassSpec:
     banned: tuple[str, ...] = ()
     k: int | None = None
 
+    @property
+    def is_described(self) -> bool:
+        """Whether a model could read anything into it, as it cannot into 0, 1 or 2."""
+        return any(map(str.isalpha, "".join((self.name, self.description, *self.pinned))))
+
 
 @dataclass(frozen=True)
 class Example:
@@ -213,4 +218,9 @@ class Task:
                 f"There are no examples for {listed(empty)}. "
                 "Give each class at least one (five is better), or remove the class. "
                 "Only the instant model and CPCL work from a name alone."
+            )
+        if mute := [c.name for c in self.classes if c.name in empty and not c.is_described]:
+            raise FstcError(
+                f"There are no examples for {listed(mute)}, and such a name says nothing. "
+                "Give it an example, a description or a name in words."
             )

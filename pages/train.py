@@ -6,9 +6,9 @@ from pages.parts import feedback, language_model, navigation, run_settings, run_
 from pages.parts.markup import literal
 
 METHODS = {
-    "amlda": "Tunes the language model on your words and candidates",
-    "cpcl": "Tunes a sentence encoder; made for tone and purpose",
-    "instant": "No training: ready in seconds",
+    "amlda": "Trains on your words and candidates",
+    "cpcl": "Trains for tone and purpose",
+    "instant": "Ready in seconds",
 }
 
 project = session.begin("Train", "Make a classifier from your classes, examples and other texts.")

@@ -15,7 +15,7 @@ task = language_model.ready_task(project)
 classes = project.classes.all()
 ground = language_model.groundwork(project, task)
 
-effect = st.container()
+effect = st.container(height=115, border=False)  # so that nothing moves when it fills
 picker, adder = st.columns(2, gap="large", vertical_alignment="bottom")
 label = picker.selectbox("Class", range(len(classes)), format_func=task.names.__getitem__)
 stored, own = classes[label], ground.verbalizer[label]

@@ -77,6 +77,12 @@ def test_bad_input_says_what_to_do(make, method, more, message):
         make(method).fit(["one", "two"], ["a", "b"], **more)
 
 
+def test_numbers_alone_are_refused_as_classes(make):
+    with pytest.raises(FstcError, match="such a name says nothing"):
+        make("instant").fit(classes=[0, 1])
+    assert make("instant").fit(classes={1: "good", 0: "bad"}).classes_.tolist() == [0, 1]
+
+
 def test_a_large_pool_is_sampled_throughout_and_steadily():
     texts = [f"text {n}" for n in range(10 * MAX_POOL)]
     sample = pool_sample(texts)

@@ -11,7 +11,7 @@ from fstc_core.progress import Progress, silent
 from fstc_core.task import Example, Task
 
 # Few enough that a page need not wait long for its first reading of them.
-POOL_TEXTS = 200
+_POOL_TEXTS, _EXAMPLES_PER_CLASS = 200, 50
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,14 @@ def preview(
     networks: Networks, task: Task, test: Sequence[Example], progress: Progress = silent
 ) -> Preview:
     """On the test file, or else on every example, by a model that was fitted without it."""
-    task = replace(task, pool=task.pool[:POOL_TEXTS])
     whole = plan_trial(task, test, seed=0)
+    task = replace(
+        task, examples=tuple(task.first(_EXAMPLES_PER_CLASS)), pool=task.pool[:_POOL_TEXTS]
+    )
     is_tested = whole.basis is Basis.TEST_FILE
-    trials = [replace(whole, scored=tuple(live_sample(whole.scored)))] if is_tested else folds(task)
+    trials = (
+        [Trial(whole.basis, task, tuple(live_sample(whole.scored)))] if is_tested else folds(task)
+    )
     predicted: dict[str, int] = {}
     truth: dict[str, int] = {}
     for trial in trials:

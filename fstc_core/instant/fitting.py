@@ -108,8 +108,7 @@ def _sentence_reading(
 
 def _names_speak(task: Task) -> bool:
     """0, 1 and 2 do not, and a handful of examples could not show it."""
-    said = "".join(spec.name + spec.description for spec in task.classes)
-    return task.has_word_choices or any(map(str.isalpha, said))
+    return task.has_word_choices or any(spec.is_described for spec in task.classes)
 
 
 def _joined(readings: Sequence[_Reading], weights: Blend) -> tuple[InstantModel, Tensor]:

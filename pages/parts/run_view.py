@@ -3,13 +3,14 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from fstc_core import charts
 from fstc_core.evaluation.holdout import Basis
 from fstc_core.project.jobs import Status
 from fstc_core.project.runs import Run, Runs
 from fstc_core.settings import METHOD_NAMES
-from pages.parts import feedback, prototype_view
+from pages.parts import feedback
 from pages.parts.markup import literal
 
 _CAVEATS = {
@@ -49,15 +50,40 @@ def _run(runs: Runs, run: Run) -> None:
             st.caption(
                 "Memory ran short, so each step is read in smaller batches. The result is the same."
             )
-    if job.is_active or epochs or steps:
-        _charts(run, steps, epochs)
-    for points in runs.jobs.events(job.id, "map"):
-        prototype_view.show(points)
-
-
-def _charts(run: Run, steps: list[dict[str, Any]], epochs: list[dict[str, Any]]) -> None:
-    job, outcome = run.job, run.job.outcome
     left, right = st.columns(2, gap="large")
+    if job.is_active or epochs or steps or outcome.get("signals"):
+        _charts(run, steps, epochs, left, right)
+    for points in runs.jobs.events(job.id, "map"):
+        with left:
+            feedback.chart(charts.prototype_map(points), "map")
+        _weights(points)
+
+
+def _weights(points: dict[str, Any]) -> None:
+    if not points["examples"]:
+        return
+    ordered = sorted(points["examples"], key=lambda point: (point["label"], -point["weight"]))
+    rows = [
+        {"Class": points["classes"][p["label"]], "Weight": p["weight"], "Example": p["text"]}
+        for p in ordered
+    ]
+    st.markdown(
+        "**Each example's weight in its prototype**",
+        help="CPCL's cross attention gives more weight to the examples that are more like the "
+        "unlabelled texts, or without those, more like the other examples.",
+    )
+    bars = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, width=130)
+    st.dataframe(rows, height=250, column_config={"Weight": bars})
+
+
+def _charts(
+    run: Run,
+    steps: list[dict[str, Any]],
+    epochs: list[dict[str, Any]],
+    left: DeltaGenerator,
+    right: DeltaGenerator,
+) -> None:
+    job, outcome = run.job, run.job.outcome
     if run.method == "instant":
         if signals := outcome.get("signals"):
             with left:
@@ -94,7 +120,7 @@ def _confusion(epochs: list[dict[str, Any]], key: str) -> None:
 
 def _summary(runs: Runs, run: Run) -> None:
     outcome, in_use = run.job.outcome, runs.in_use()
-    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         if run.job.status is Status.DONE:
             _metrics(outcome)
             is_used = in_use is not None and in_use.job.id == run.job.id

@@ -86,7 +86,7 @@ def test_each_concept_form_and_a_persons_prompts_reach_the_prototypes():
     assert not torch.allclose(found[0], found[1])
     assert not torch.allclose(found[1], found[2])
     torch.testing.assert_close(found[2], found[3])
-    with pytest.raises(FstcError, match="no {label}"):
+    with pytest.raises(FstcError, match=r"no {label}"):
         cpcl(prompts=["It is."]).fit(classes=["a", "b"])
 
 
