@@ -25,6 +25,8 @@ from fstc_core.settings import BASE_ENCODER, CPCL_ENCODER, SMALL_ENCODER
 from fstc_core.task import pool_sample
 
 SHOTS = 8
+# On the other sets only SetFit's accuracy is taken, so the machine need not be idle for them.
+TIMED_SETS = ("ag_news", "sst2", "trec6", "tweeteval_emotion")
 OUT = RESULTS / "beside_setfit.jsonl"
 
 
@@ -36,6 +38,11 @@ def with_setfit(python: Path, shots: Split, test: Split) -> dict[str, Any]:
         subprocess.run([python.absolute(), script, job, result], cwd=scratch, check=True)
         figures: dict[str, Any] = json.loads(result.read_bytes())
     return test.scored(figures.pop("predicted")) | figures
+
+
+def setfit_accuracy(python: Path, shots: Split, test: Split) -> dict[str, Any]:
+    figures = with_setfit(python, shots, test)
+    return {name: figures[name] for name in ("accuracy", "macro_f1")}
 
 
 def with_fstc(method: str, shots: Split, test: Split) -> dict[str, Any]:
@@ -69,12 +76,12 @@ def main(data: Path, setfit_python: Path, datasets: tuple[str, ...], out: Path) 
     for dataset in datasets:
         train = Split.read(data / dataset / "train.csv")
         shots, test = train.shots(0, SHOTS), Split.read(data / dataset / "test.csv").head(TEST_ROWS)
-        sides: dict[str, tuple[Any, ...]] = {
-            "setfit": (with_setfit, setfit_python, shots, test),
-            "instant": (with_fstc, "instant", shots, test),
-            "cpcl": (with_fstc, "cpcl", shots, test),
-            **({"refit": (refit, train)} if dataset == "ag_news" else {}),
-        }
+        peer = with_setfit if dataset in TIMED_SETS else setfit_accuracy
+        sides: dict[str, tuple[Any, ...]] = {"setfit": (peer, setfit_python, shots, test)}
+        if dataset in TIMED_SETS:
+            sides |= {method: (with_fstc, method, shots, test) for method in ("instant", "cpcl")}
+        if dataset == "ag_news":
+            sides["refit"] = (refit, train)
         for method, work in sides.items():
             case = {"dataset": dataset, "method": method}
             if not any(case.items() <= result.items() for result in stored_results(out)):

@@ -32,19 +32,20 @@ class Recipe:
 
 
 class PlainLoop:
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe = recipe
+    def __init__(self, recipe: Recipe, device: str) -> None:
+        self._recipe, self._device = recipe, device
         self._tokenizer: Any = AutoTokenizer.from_pretrained(recipe.folder)
         self._model: Any = AutoModelForMaskedLM.from_pretrained(recipe.folder, dtype=torch.float32)
-        decoder = self._model.get_output_embeddings()
-        self._frozen_rows = recipe.token_weights @ decoder.weight.detach()
-        self._frozen_biases = recipe.token_weights @ decoder.bias.detach()
+        self._token_weights = recipe.token_weights.to(device)
+        decoder = self._model.to(device).get_output_embeddings()
+        self._frozen_rows = self._token_weights @ decoder.weight.detach()
+        self._frozen_biases = self._token_weights @ decoder.bias.detach()
 
     @torch.no_grad()
     def read(self, prompts: Sequence[Prompt]) -> Tensor:
         size = self._recipe.batch_size
         starts = range(0, len(prompts), size)
-        return torch.cat([self._scores(prompts[start : start + size]) for start in starts])
+        return torch.cat([self._scores(prompts[start : start + size]) for start in starts]).cpu()
 
     def train(self, training: Training) -> Callable[[Sequence[Prompt]], list[int]]:
         optimiser = torch.optim.AdamW(self._model.parameters(), weight_decay=WEIGHT_DECAY)
@@ -62,9 +63,9 @@ class PlainLoop:
         return lambda prompts: (self.read(prompts) - centre).argmax(1).tolist()
 
     def _gradients(self, step: list[Sample], mean_entropy: float, training: Training) -> None:
-        labels = torch.tensor([sample.label for sample in step])
-        weights = torch.tensor([sample.weight for sample in step])
-        centres = torch.stack([sample.centre for sample in step])
+        labels = torch.tensor([sample.label for sample in step], device=self._device)
+        weights = torch.tensor([sample.weight for sample in step], device=self._device)
+        centres = torch.stack([sample.centre for sample in step]).to(self._device)
         offsets = centres @ self._frozen_rows.T + self._frozen_biases
 
         def loss_through(hook: Callable[[Tensor], Tensor | None]) -> tuple[Tensor, Tensor]:
@@ -93,7 +94,7 @@ class PlainLoop:
             " ".join("".join(mask if part == MASK else s for part, s in prompt.pieces).split())
             for prompt in prompts
         ]
-        inputs = self._tokenizer(texts, padding=True, return_tensors="pt")
+        inputs = self._tokenizer(texts, padding=True, return_tensors="pt").to(self._device)
         logits: Tensor = self._model(**inputs).logits
         at_mask: Tensor = logits[inputs.input_ids == self._tokenizer.mask_token_id]
-        return at_mask @ self._recipe.token_weights.T
+        return at_mask @ self._token_weights.T
