@@ -25,18 +25,18 @@ class Split:
     labels: list[str]
 
     @classmethod
-    def read(cls, path: Path) -> "Split":
+    def read(cls, path: Path) -> Split:
         return cls(*read_table(path).examples())
 
-    def head(self, rows: int) -> "Split":
+    def head(self, rows: int) -> Split:
         return Split(self.texts[:rows], self.labels[:rows])
 
     def task(self) -> Task:
         names = sorted(set(self.labels))
-        examples = map(Example, self.texts, map(names.index, self.labels))
+        examples = map(Example, self.texts, map(names.index, self.labels), strict=True)
         return Task(tuple(map(ClassSpec, names)), tuple(examples))
 
-    def shots(self, seed: int, count: int = SHOTS) -> "Split":
+    def shots(self, seed: int, count: int = SHOTS) -> Split:
         """A few rows of each class, in file order."""
         rng = random.Random(seed)
         by_class = map(self.rows_of, sorted(set(self.labels)))

@@ -33,7 +33,7 @@ from fstc_core.settings import Training
 from fstc_core.task import Prompt
 from fstc_core.text.templates import CONTENDERS
 
-Figures = dict[str, float]
+type Figures = dict[str, float]
 
 
 @dataclass(frozen=True)

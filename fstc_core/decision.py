@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Matrix = NDArray[np.floating[Any]]
+type Matrix = NDArray[np.floating[Any]]
 
 
 @dataclass(frozen=True)
@@ -24,4 +24,4 @@ def probabilities(scores: Matrix) -> Matrix:
 
 def answers(scores: Matrix, classes: NDArray[Any]) -> list[Answer]:
     labels = classes[scores.argmax(axis=1)].tolist()
-    return list(map(Answer, labels, probabilities(scores).max(axis=1).tolist()))
+    return list(map(Answer, labels, probabilities(scores).max(axis=1).tolist(), strict=True))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fstc_core.errors import FstcError, listed
 from fstc_core.task import ClassSpec, Example, Task
 
-Classes = Iterable[Any] | Mapping[Any, str]
+type Classes = Iterable[Any] | Mapping[Any, str]
 
 
 def task_of(
@@ -32,7 +32,8 @@ def task_of(
             "Add them to the classes, or correct them."
         )
     specs = tuple(ClassSpec(str(label), descriptions.get(label) or "") for label in places)
-    return Task(specs, tuple(map(Example, given, map(places.__getitem__, marks.tolist())))), known
+    examples = map(Example, given, map(places.__getitem__, marks.tolist()), strict=True)
+    return Task(specs, tuple(examples)), known
 
 
 def _column(values: Any, what: str) -> list[Any]:

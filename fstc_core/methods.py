@@ -23,7 +23,7 @@ from fstc_core.observer import Model, Observer
 from fstc_core.settings import CPCL_ENCODER, Training
 from fstc_core.task import Example, Task
 
-Name = str | os.PathLike[str] | None
+type Name = str | os.PathLike[str] | None
 
 _LOADERS: dict[str, Callable[[Path, dict[str, Any], str], Model]] = {
     "instant": InstantModel.load,

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-Progress = Callable[[str, int, int], None]
+type Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the units done and the units in all. It may raise to cancel."""
 
 _QUIET_SECONDS = 0.5

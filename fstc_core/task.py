@@ -41,7 +41,7 @@ class Template:
                 )
 
     @classmethod
-    def for_classifying(cls, pattern: str) -> "Template":
+    def for_classifying(cls, pattern: str) -> Template:
         """A template that gives nothing away about a text's class."""
         if WORDS in pattern:
             raise FstcError(
@@ -168,7 +168,7 @@ class Task:
     reviews: tuple[Review, ...] = ()
     pool: tuple[str, ...] = ()  # unlabelled texts, from `pool_sample`
     concepts: Concepts = field(default_factory=Concepts)
-    sources: tuple["Task", ...] = ()  # other tasks, for CPCL to learn from
+    sources: tuple[Task, ...] = ()  # other tasks, for CPCL to learn from
 
     @property
     def texts(self) -> list[str]:

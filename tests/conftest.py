@@ -64,7 +64,7 @@ def news():
 def task(news):
     texts, labels = news
     names = list(dict.fromkeys(labels))
-    examples = tuple(map(Example, texts, map(names.index, labels)))
+    examples = tuple(map(Example, texts, map(names.index, labels), strict=True))
     return Task(tuple(map(ClassSpec, names)), examples, Template("A {mask} news: {text}"))
 
 

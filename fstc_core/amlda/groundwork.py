@@ -27,7 +27,7 @@ class Groundwork:
     taught: tuple[Example, ...] = ()
     taught_states: Tensor | None = None
 
-    def with_taught(self, taught: Sequence[Example], progress: Progress) -> "Groundwork":
+    def with_taught(self, taught: Sequence[Example], progress: Progress) -> Groundwork:
         """Centred on the pool too. Its classes count alike, since it may be mostly one of them."""
         prompts = [Prompt(self.template, example.text) for example in taught]
         states = self.backbone.states(prompts, progress, "Reading the pool")

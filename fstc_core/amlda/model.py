@@ -55,7 +55,7 @@ class AmldaModel:
         }
 
     @classmethod
-    def load(cls, folder: Path, manifest: dict[str, Any], device: str) -> "AmldaModel":
+    def load(cls, folder: Path, manifest: dict[str, Any], device: str) -> AmldaModel:
         return cls(
             MaskedLM(folder / BACKBONE, pick_device(device), **manifest["networks"][0]),
             Template(manifest["template"]),

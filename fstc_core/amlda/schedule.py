@@ -24,7 +24,7 @@ class Sample:
     entropy: float  # when it was last read
 
 
-Step = list[Sample]
+type Step = list[Sample]
 
 
 def plan_epochs(

@@ -75,7 +75,7 @@ def anchors(lm: MaskedLM, task: Task) -> Tensor:
         means = [torch.stack(list(map(lm.word_vector, words))).mean(0) for words in phrases]
         return torch.stack(means).mean(0)
 
-    return torch.stack(list(map(anchor, name_words(task.names), task.classes)))
+    return torch.stack(list(map(anchor, name_words(task.names), task.classes, strict=True)))
 
 
 def class_vectors(lm: MaskedLM, words: Sequence[Sequence[LabelWord]]) -> Tensor:

@@ -44,7 +44,7 @@ class CpclModel:
     @torch.no_grad()
     def for_task(
         cls, lm: SentenceEncoder, joiner: Joiner, task: Task, progress: Progress = silent
-    ) -> "CpclModel":
+    ) -> CpclModel:
         """The queries of Eq 13 are fixed here, so that no answer depends on another text."""
         prompts = concept_texts(task.classes, task.concepts)
         groups = [task.texts, task.pool[:MOST_QUERIES], [p for own in prompts for p in own]]
@@ -80,7 +80,7 @@ class CpclModel:
         save_file({"prototypes": self.prototypes.contiguous(), **joiner}, folder / HEAD)
 
     @classmethod
-    def load(cls, folder: Path, manifest: dict[str, Any], device: str) -> "CpclModel":
+    def load(cls, folder: Path, manifest: dict[str, Any], device: str) -> CpclModel:
         lm = SentenceEncoder(folder / ENCODER, pick_device(device), **manifest["networks"][0])
         head, joiner = load_file(folder / HEAD), Joiner(lm.width)
         prototypes = head.pop("prototypes")

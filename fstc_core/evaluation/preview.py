@@ -21,7 +21,7 @@ class Preview:
     predicted: dict[str, int]  # for the scored texts and the pool's
     truth: dict[str, int]
 
-    def changed_since(self, earlier: "Preview") -> list[str]:
+    def changed_since(self, earlier: Preview) -> list[str]:
         return [
             text
             for text, label in self.predicted.items()

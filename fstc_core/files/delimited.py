@@ -11,7 +11,7 @@ from fstc_core.files import formulas
 from fstc_core.files.header import USUAL_NAMES
 from fstc_core.files.table import header_key
 
-NumberedRows = list[tuple[int, list[str]]]
+type NumberedRows = list[tuple[int, list[str]]]
 
 SEPARATORS = ",;\t|"
 _SNIFFED_CHARACTERS = 50_000

@@ -48,7 +48,7 @@ class Table:
     numbers: Sequence[int] = ()
     has_header: bool = True
 
-    def headed_by(self, names: Iterable[str | None]) -> "Table":
+    def headed_by(self, names: Iterable[str | None]) -> Table:
         """A first row that was taken for data is the header after all, if it has such a name."""
         first = list(map(cell_text, self.rows[0]))
         named = {header_key(name) for name in names if name and name not in self.columns}
@@ -137,7 +137,7 @@ class Table:
             )
         return texts, labels
 
-    def with_columns(self, added: dict[str, list[Any]]) -> "Table":
+    def with_columns(self, added: dict[str, list[Any]]) -> Table:
         """Columns added at the right. One that is already there under such a name is kept."""
         rows = [[*row, *cells] for row, *cells in zip(self.rows, *added.values(), strict=True)]
         columns = list(self.columns)

@@ -73,7 +73,7 @@ def _parquet(table: Table, path: Path) -> None:
                 pa.table({"trial": (typed := pa.array(cells))[:0]}), pa.MockOutputStream()
             )
             return typed
-        except (pa.ArrowException, OverflowError):  # mixed types, or one that Parquet lacks
+        except pa.ArrowException, OverflowError:  # mixed types, or one that Parquet lacks
             return pa.array([_flat(cell) for cell in cells])
 
     columns = [column([row[index] for row in table.rows]) for index in range(len(table.columns))]

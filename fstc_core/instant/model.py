@@ -86,7 +86,7 @@ class InstantModel:
         save_file(head, folder / model_folder.HEAD)
 
     @classmethod
-    def load(cls, folder: Path, manifest: dict[str, Any], device: str) -> "InstantModel":
+    def load(cls, folder: Path, manifest: dict[str, Any], device: str) -> InstantModel:
         chosen, head = pick_device(device), load_file(folder / model_folder.HEAD)
         views: list[View] = []
         for name, identity in zip(_folders(manifest), manifest["networks"], strict=True):

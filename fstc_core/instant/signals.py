@@ -23,7 +23,7 @@ class Signal:
     prior: float  # its weight before any evidence
 
     @classmethod
-    def scaled(cls, name: str, weight: Tensor, held_out: Tensor, prior: float) -> "Signal":
+    def scaled(cls, name: str, weight: Tensor, held_out: Tensor, prior: float) -> Signal:
         size = spread(held_out)
         return cls(name, centred(weight) / size, centred(held_out) / size, prior)
 

@@ -46,7 +46,7 @@ class SentenceView:
         return lm.states(lm.encoder.encode_plain(texts), advance)
 
 
-View = MaskView | SentenceView
+type View = MaskView | SentenceView
 
 
 @dataclass

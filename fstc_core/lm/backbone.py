@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import numpy as np
 import torch
@@ -22,19 +21,16 @@ from fstc_core.progress import Progress, silent
 from fstc_core.task import Prompt
 from fstc_core.text.prompts import Encoded
 
-N = TypeVar("N", bound=Network)
-Item = TypeVar("Item", Prompt, str)
-
 # Raise it when the same text would get other tokens, so that older caches are passed over.
 _CACHE_VERSION = 1
 _loading = threading.Lock()
 
 
-class _Frozen(Generic[N]):
+class _Frozen[N: Network]:
     def __init__(self, lm: N, cache: StateCache) -> None:
         self.lm, self._cache = lm, cache
 
-    def _cached(
+    def _cached[Item: (Prompt, str)](
         self,
         items: Sequence[Item],
         encode: Callable[[list[Item]], list[Encoded]],
@@ -64,7 +60,7 @@ class Backbone(_Frozen[MaskedLM]):
         device: str = "auto",
         cache: Path | None = None,
         progress: Progress = silent,
-    ) -> "Backbone":
+    ) -> Backbone:
         """Without a name, the largest RoBERTa that the device holds."""
         name = name or pick_device(device).default_backbone
         return cls(_load(MaskedLM, name, device, progress), StateCache(cache))
@@ -90,7 +86,7 @@ class SentenceBackbone(_Frozen[SentenceEncoder]):
     @classmethod
     def load(
         cls, name: str, device: str = "auto", cache: Path | None = None, progress: Progress = silent
-    ) -> "SentenceBackbone":
+    ) -> SentenceBackbone:
         return cls(_load(SentenceEncoder, name, device, progress), StateCache(cache))
 
     def states(
@@ -100,7 +96,7 @@ class SentenceBackbone(_Frozen[SentenceEncoder]):
         return self._cached(texts, self.lm.encoder.encode_plain, progress, stage)
 
 
-def _load(kind: type[N], name: str, device: str, progress: Progress) -> N:
+def _load[N: Network](kind: type[N], name: str, device: str, progress: Progress) -> N:
     chosen, folder = pick_device(device), locate(name, progress)
     revision = _revision(folder)
     if folder == Path(name).resolve():

@@ -2,13 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import torch
 
 from fstc_core.errors import FstcError
-
-T = TypeVar("T")
 
 BASE_BACKBONE = "FacebookAI/roberta-base"
 LARGE_BACKBONE = "FacebookAI/roberta-large"
@@ -73,7 +70,7 @@ class TokenBudget:
         self.tokens = device.batch_tokens
         self._device = device
 
-    def retry(self, work: Callable[[], T]) -> T:
+    def retry[T](self, work: Callable[[], T]) -> T:
         """Run `work`, which batches by `self.tokens` and can start over, until it fits."""
         while True:
             try:

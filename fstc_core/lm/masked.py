@@ -107,7 +107,7 @@ class MaskedLM(Network):
                 whole = self._model(**self._padded(probe)).logits[0, probe[0].mask_index]
                 short = self.logits(self.forward(probe))[0]
             agrees = (short - whole.float().cpu()).norm() <= 0.1 * short.norm()
-        except (AttributeError, RuntimeError):
+        except AttributeError, RuntimeError:
             agrees = False
         if not agrees:
             raise self._refusal("has a mask head of a kind that fstc cannot use")

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from fstc_core.progress import Progress
 
-Advance = Callable[[int], None]
+type Advance = Callable[[int], None]
 
 # Enough to fill batches of equal length, and few enough that memory does not grow with the input.
 _TEXTS_AT_ONCE = 4096

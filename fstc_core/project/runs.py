@@ -38,7 +38,7 @@ class Run:
     def explain(self, text: str) -> Explanation:
         return _explained(self.load(), text)
 
-    def load(self) -> "FewShotClassifier":
+    def load(self) -> FewShotClassifier:
         # The time tells a run from one of the same number in a project that was made anew.
         return _loaded(self.folder, self.job.request.get("device", "auto"), self.job.created_at)
 
@@ -83,13 +83,13 @@ class Runs:
 
 
 @lru_cache(maxsize=1)
-def _explained(classifier: "FewShotClassifier", text: str) -> Explanation:
+def _explained(classifier: FewShotClassifier, text: str) -> Explanation:
     """A page asks again at every click."""
     return classifier.explain(text)
 
 
 @lru_cache(maxsize=1)
-def _loaded(folder: Path, device: str, made: object) -> "FewShotClassifier":
+def _loaded(folder: Path, device: str, made: object) -> FewShotClassifier:
     from fstc_core.classifier import FewShotClassifier
 
     return FewShotClassifier.load(folder, device=device, verbose=False)

@@ -10,7 +10,7 @@ from fstc_core.files.table import Table, cell_text, unused_name
 from fstc_core.project.examples import CURRENT_LABELS
 from fstc_core.project.store import Project
 
-Row = tuple[str, dict[str, Any]]  # a text and its other columns
+type Row = tuple[str, dict[str, Any]]  # a text and its other columns
 
 
 @dataclass(frozen=True)

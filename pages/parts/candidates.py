@@ -17,23 +17,23 @@ if TYPE_CHECKING:
     from fstc_core.amlda.groundwork import Groundwork
 
 
-Save = Callable[[list[Review]], None]
+type Save = Callable[[list[Review]], None]
 
 
-def generate(ground: "Groundwork") -> list["Candidate"]:
+def generate(ground: Groundwork) -> list[Candidate]:
     from fstc_core.amlda.augmentation import make_candidates
 
     with feedback.progress_bar() as progress:
         return make_candidates(ground, progress)
 
 
-def saver(project: Project, ground: "Groundwork", class_ids: list[int]) -> Save:
+def saver(project: Project, ground: Groundwork, class_ids: list[int]) -> Save:
     from fstc_core.amlda.augmentation import templates_of
 
     return lambda reviews: project.reviews.save(reviews, class_ids, templates_of(ground))
 
 
-def settings(project: Project, ground: "Groundwork") -> None:
+def settings(project: Project, ground: Groundwork) -> None:
     from fstc_core.amlda.augmentation import SOURCES_PER_CLASS, templates_of
 
     saved, in_use = ground.task.augmentation, templates_of(ground)
@@ -64,9 +64,7 @@ def settings(project: Project, ground: "Groundwork") -> None:
                 feedback.done()
 
 
-def source_card(
-    project: Project, siblings: list["Candidate"], names: list[str], save: Save
-) -> None:
+def source_card(project: Project, siblings: list[Candidate], names: list[str], save: Save) -> None:
     source, generated = st.columns([2, 5], gap="medium")
     first = siblings[0]
     source.markdown(
@@ -103,7 +101,7 @@ def source_card(
 
 
 @st.dialog("Edit candidate", width="medium")
-def _edit(candidate: "Candidate", save: Save) -> None:
+def _edit(candidate: Candidate, save: Save) -> None:
     with st.form("edit candidate", border=False):
         pattern = st.text_input("Wording", candidate.prompt.template.pattern)
         st.caption(

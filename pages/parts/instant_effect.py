@@ -41,7 +41,7 @@ def show(project: Project) -> None:
                 st.dataframe(rows, width=700)
 
 
-def _previews(project: Project) -> tuple["Preview", "Preview | None"]:
+def _previews(project: Project) -> tuple[Preview, Preview | None]:
     """As things stand, and before the last edit if only the words have changed since."""
     from fstc_core.evaluation.preview import preview
     from fstc_core.instant.views import Networks

@@ -38,7 +38,7 @@ def wait_for_libraries() -> None:
         warm_up().join()
 
 
-def backbone(project: Project, name: str | None) -> "Backbone":
+def backbone(project: Project, name: str | None) -> Backbone:
     wait_for_libraries()
     from fstc_core.lm.backbone import Backbone
 
@@ -56,7 +56,7 @@ def ready_task(project: Project, *, needs_examples: bool = True) -> Task:
     return task
 
 
-def groundwork(project: Project, task: Task) -> "Groundwork":
+def groundwork(project: Project, task: Task) -> Groundwork:
     wait_for_libraries()
     from fstc_core.amlda.groundwork import lay_groundwork
 

@@ -17,7 +17,7 @@ _EXAMPLES_SHOWN = 5
 
 
 def word_actions(
-    project: Project, classes: list[StoredClass], label: int, ground: "Groundwork"
+    project: Project, classes: list[StoredClass], label: int, ground: Groundwork
 ) -> None:
     stored, own = classes[label], ground.verbalizer[label]
     used = [word.word for word in own.words]
@@ -80,7 +80,7 @@ def chosen_by_hand(project: Project, stored: StoredClass) -> None:
                     )
 
 
-def file_exchange(project: Project, ground: "Groundwork") -> None:
+def file_exchange(project: Project, ground: Groundwork) -> None:
     entries = [
         ClassEntry(spec, tuple(word.word for word in own.words if word.origin == "found"))
         for spec, own in zip(ground.task.classes, ground.verbalizer, strict=True)

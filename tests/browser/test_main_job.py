@@ -67,4 +67,4 @@ def test_from_class_names_to_a_classified_file(datasets, person, fstc, tmp_path)
     subprocess.check_call([*fstc, "predict", model, "unseen.csv", "--out", "out.csv"], cwd=tmp_path)
     assert on_the_page.rows == read_table(tmp_path / "out.csv").rows
     predicted = on_the_page.labels("predicted_label")
-    assert sum(map(str.__eq__, predicted, unseen.labels)) >= 0.78 * 500
+    assert sum(map(str.__eq__, predicted, unseen.labels, strict=True)) >= 0.78 * 500
