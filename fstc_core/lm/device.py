@@ -84,7 +84,7 @@ class TokenBudget:
             # Outside the handler, whose traceback would keep the failed batch's tensors alive.
             if self.tokens == 1:
                 raise FstcError(
-                    f"{self._device.description} ran out of memory on a single text. "
+                    f"{self._device.description} ran out of memory, even with the smallest batch. "
                     "Close other programs, choose a smaller backbone, or use the CPU."
                 )
             self.tokens //= 2

@@ -35,6 +35,7 @@ class MaskedLM(Network):
         self.encoder = PromptEncoder(
             self._tokenizer.backend_tokenizer, self._tokenizer.mask_token_id, self._max_tokens()
         )
+        self._word_vectors: dict[str, Tensor] = {}  # training leaves the output matrix alone
         self._check_shortcut()
 
     @cached_property
@@ -58,10 +59,12 @@ class MaskedLM(Network):
 
     def word_vector(self, word: str) -> Tensor:
         """The row whose product with a state is the mean logit of the word's tokens."""
-        ids = self.vocabulary.token_ids(word)
-        if not ids or self._tokenizer.unk_token_id in ids:
-            return torch.zeros(self.width)
-        return self.output_matrix[ids].float().mean(0).cpu()
+        if word not in self._word_vectors:
+            ids = self.vocabulary.token_ids(word)
+            if not ids or self._tokenizer.unk_token_id in ids:
+                return torch.zeros(self.width)
+            self._word_vectors[word] = self.output_matrix[ids].float().mean(0).cpu()
+        return self._word_vectors[word]
 
     def forward(
         self, batch: Sequence[Encoded], alter_embeddings: Callable[[Tensor], Tensor] | None = None
@@ -83,7 +86,7 @@ class MaskedLM(Network):
                 hooks.append(embeddings.register_forward_hook(lambda _, __, x: alter_embeddings(x)))
             self._model.set_submodule(self._decoder_name, nn.Identity())
             try:
-                states: Tensor = self._model(**self._padded(batch)).logits[:, 0]
+                states: Tensor = self._run(self._padded(batch)).logits[:, 0]
             finally:
                 self._model.set_submodule(self._decoder_name, self._decoder)
                 for hook in hooks:
@@ -102,11 +105,15 @@ class MaskedLM(Network):
     def _check_shortcut(self) -> None:
         """Refuse the rare architecture whose head is not a last, plain projection."""
         probe = self.encoder.encode([Prompt(Template("{text} {mask}."), "It is")])
+
+        @torch.no_grad()
+        def compare() -> bool:
+            whole = self._run(self._padded(probe)).logits[0, probe[0].mask_index]
+            short = self.logits(self.forward(probe))[0]
+            return bool((short - whole.float().cpu()).norm() <= 0.1 * short.norm())
+
         try:
-            with torch.no_grad():
-                whole = self._model(**self._padded(probe)).logits[0, probe[0].mask_index]
-                short = self.logits(self.forward(probe))[0]
-            agrees = (short - whole.float().cpu()).norm() <= 0.1 * short.norm()
+            agrees = self.budget.retry(compare)
         except AttributeError, RuntimeError:
             agrees = False
         if not agrees:

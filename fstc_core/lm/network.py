@@ -4,6 +4,7 @@ import copy
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any, ClassVar, Self
@@ -12,6 +13,7 @@ import torch
 import transformers
 from safetensors import SafetensorError
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoTokenizer
 
 from fstc_core.errors import FstcError
@@ -23,6 +25,8 @@ transformers.logging.disable_progress_bar()
 
 MAX_TOKENS = 512
 _BATCHES_HELD = 2
+# Not cuDNN's, which plans anew for each shape of batch, and hardly two of ours are alike.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 # Hooks are put on a model for each pass, and the app's tabs share one model.
 one_pass_at_a_time = threading.Lock()
 
@@ -37,8 +41,8 @@ class Network(ABC):
     def __init__(self, folder: Path, device: Device, name: str, revision: str = "") -> None:
         self.folder, self.device, self.name, self.revision = folder, device, name, revision
         self._tokenizer, self._model = self._load(device.dtype)
-        self._model.to(device.name).requires_grad_(False)
         self.budget = TokenBudget(device)
+        self.budget.retry(partial(self._model.to, device.name)).requires_grad_(False)
 
     @property
     @abstractmethod
@@ -101,9 +105,9 @@ class Network(ABC):
     def copy(self) -> Self:
         """One with weights of its own."""
         twin = copy.copy(self)
-        with one_pass_at_a_time:
-            twin._model = copy.deepcopy(self._model)
         twin.budget = TokenBudget(self.device)
+        with one_pass_at_a_time:
+            twin._model = twin.budget.retry(partial(copy.deepcopy, self._model))
         return twin
 
     def unfreeze(self) -> list[tuple[nn.Parameter, Tensor]]:
@@ -125,6 +129,10 @@ class Network(ABC):
         with one_pass_at_a_time:
             self._model.save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)
+
+    def _run(self, inputs: dict[str, Tensor]) -> Any:
+        with sdpa_kernel(_ATTENTION_KERNELS):
+            return self._model(**inputs)
 
     def _padded(self, batch: Sequence[Encoded]) -> dict[str, Tensor]:
         width = max(map(len, batch))

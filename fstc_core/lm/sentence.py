@@ -51,7 +51,7 @@ class SentenceEncoder(Network):
     def forward(self, batch: Sequence[Encoded]) -> Tensor:
         """Each vector has length one."""
         inputs = self._padded(batch)
-        tokens = self._model(**inputs).last_hidden_state.float()
+        tokens = self._run(inputs).last_hidden_state.float()
         if self._pooling == "cls":
             return normalize(tokens[:, 0], dim=1)
         return normalize((tokens * inputs["attention_mask"][..., None]).sum(1), dim=1)

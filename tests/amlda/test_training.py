@@ -58,12 +58,12 @@ def test_a_verdict_and_an_edit_outlive_new_words(ground):
 
 
 def test_m_l_and_templates_are_heeded(ground):
-    augmentation = Augmentation(5, 0, (Template("{words} {text} {mask}"),))
+    augmentation = Augmentation(2, 0, (Template("{words} {text} {mask}"),))
     candidates = make_candidates(
         replace(ground, task=replace(ground.task, augmentation=augmentation))
     )
     assert len(candidates) == len(ground.task.examples)
-    assert {(len(c.prompt.words), c.approved) for c in candidates} == {(5, False)}
+    assert {(len(c.prompt.words), c.approved) for c in candidates} == {(2, False)}
 
 
 def test_each_step_holds_the_classes_evenly(ground):
@@ -80,7 +80,7 @@ def test_the_first_loss_is_the_frozen_models_cross_entropy(backbone, task, groun
 
 
 def test_the_push_raises_the_loss_and_training_lowers_it(backbone, task):
-    _, steps = steps_of(backbone, task, replace(QUICK, batch_size=20))
+    _, steps = steps_of(backbone, task, replace(QUICK, batch_size=20, epochs=12))
     assert all(step.parts["Adversarial"] > step.parts["Clean"] for step in steps)
     assert steps[-1].parts["Clean"] < steps[0].parts["Clean"]
     assert 0 < min(steps[0].epsilons) < max(steps[0].epsilons) < 2 * QUICK.epsilon
@@ -132,5 +132,5 @@ def test_running_out_of_memory_lowers_the_batch_and_gives_the_same_losses(
 
 def test_no_memory_for_even_one_text_is_a_plain_error(backbone, task, monkeypatch):
     fail_above(monkeypatch, 0)
-    with pytest.raises(FstcError, match="ran out of memory on a single text"):
+    with pytest.raises(FstcError, match="ran out of memory, even with the smallest"):
         steps_of(backbone, task, QUICK)
