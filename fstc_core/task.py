@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from fstc_core.errors import FstcError, listed
 
@@ -56,8 +57,7 @@ class Template:
         return [part for part in _PLACEHOLDER.split(self.pattern) if part]
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(NamedTuple):
     """A text in a template: what the language model reads."""
 
     template: Template

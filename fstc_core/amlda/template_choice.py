@@ -8,7 +8,7 @@ from fstc_core.amlda.head import balanced_centre
 from fstc_core.amlda.verbalizer import anchors
 from fstc_core.lm.backbone import Backbone
 from fstc_core.progress import Progress
-from fstc_core.task import Prompt, Task, Template
+from fstc_core.task import Example, Prompt, Task, Template
 from fstc_core.text.templates import CONTENDERS
 
 _EXAMPLES_TO_READ = 100
@@ -16,8 +16,12 @@ _EXAMPLES_TO_READ = 100
 _MEANINGLESS_NAMES = 0.1
 
 
+def template_sample(task: Task) -> list[Example]:
+    return task.first(max(2, _EXAMPLES_TO_READ // len(task.classes)))
+
+
 def choose_template(backbone: Backbone, task: Task, progress: Progress) -> Template:
-    sample = task.first(max(2, _EXAMPLES_TO_READ // len(task.classes)))
+    sample = template_sample(task)
     prompts = [Prompt(template, example.text) for template in CONTENDERS for example in sample]
     states = backbone.states(prompts, progress, "Choosing a template").split(len(sample))
     labels = torch.tensor([example.label for example in sample])

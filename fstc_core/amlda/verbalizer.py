@@ -48,11 +48,13 @@ class ClassWords:
 def build_verbalizer(backbone: Backbone, task: Task, states: Tensor) -> tuple[ClassWords, ...]:
     """`states` are the examples' mask states, [examples, width]."""
     counts, prior = _evidence(backbone, task, states)
-    prior *= torch.exp(NAME_TILT * backbone.words.likeness(anchors(backbone.lm, task)).double())
+    candidates = counts.any(0)
+    likeness = backbone.words.likeness(anchors(backbone.lm, task), candidates)
+    prior[:, candidates] *= torch.exp(NAME_TILT * likeness.double())
     # Each class gets the same mass, or one with a telling name would take the others' words.
     prior /= (prior * counts).sum(1, keepdim=True)
     scores = bmi(counts, prior)
-    owners = scores.argmax(0)
+    owners = scores.max(0).indices
 
     pinned = {word for spec in task.classes for word in spec.pinned}
     own_names = name_words(task.names)
@@ -126,10 +128,10 @@ def _evidence(backbone: Backbone, task: Task, states: Tensor) -> tuple[Tensor, T
         strict=True,
     )
     for chunk, labels in chunks:
-        probabilities = backbone.words.probabilities(chunk).double()
+        probabilities = backbone.words.probabilities(chunk)
         top = probabilities.topk(min(CANDIDATES_PER_EXAMPLE, counts.shape[1])).indices
-        counts.index_add_(0, labels, torch.zeros_like(probabilities).scatter_(1, top, 1.0))
-        prior.index_add_(0, labels, probabilities)
+        counts.index_put_((labels[:, None], top), counts.new_ones(()), accumulate=True)
+        prior.index_add_(0, labels, probabilities.double())
     sizes = torch.tensor(task.counts)[:, None]
     return counts / sizes, prior / sizes
 

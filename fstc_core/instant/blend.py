@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
 from fstc_core.decision import Matrix
@@ -17,6 +18,8 @@ _PRIOR_SUM, _OWN_SPREAD, _SHARED_SPREAD = 2.2, 0.7, 0.6
 # The loss alone stops caring once the examples are all right, so the prior leans on their margins.
 _MARGIN_LEAN = 2.0
 _FURTHEST = 8.0  # deviations from the prior
+
+_threads = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -59,5 +62,7 @@ def blend(signals: Sequence[Signal], labels: Tensor, trusted: Tensor) -> Blend:
 
     start = np.zeros(len(signals) + 1)
     bounds = [(-_FURTHEST, _FURTHEST)] * len(start)
-    best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds)
+    # Once woken, OpenBLAS's threads spin for a while and take the cores from torch's.
+    with _threads.limit(limits=1, user_api="blas"):
+        best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds)
     return Blend(weights_at(best.x).tolist(), float(best.fun))

@@ -1,5 +1,6 @@
 """Examples for the classes that have none, from the pool or from their names."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import torch
@@ -23,6 +24,15 @@ class Filled:
     task: Task
     real: int
     texts: int  # how many are not sentences made from a name
+
+    def only(self, examples: Sequence[Example]) -> Filled:
+        """Some of its examples, in their order."""
+        real, made = set(self.task.examples[: self.real]), set(self.task.examples[self.texts :])
+        return Filled(
+            replace(self.task, examples=tuple(examples)),
+            sum(example in real for example in examples),
+            sum(example not in made for example in examples),
+        )
 
     def restyled(self, view: View, states: Tensor) -> Tensor:
         """The sentences' states moved to where real texts lie, or they would be known by style."""

@@ -29,6 +29,7 @@ _loading = threading.Lock()
 class _Frozen[N: Network]:
     def __init__(self, lm: N, cache: StateCache) -> None:
         self.lm, self._cache = lm, cache
+        self._known: dict[Prompt | str, bytes] = {}
 
     def _cached[Item: (Prompt, str)](
         self,
@@ -37,19 +38,24 @@ class _Frozen[N: Network]:
         progress: Progress,
         stage: str,
     ) -> Tensor:
+        rows = list(map(self._known.get, items))
         reader = f"{_CACHE_VERSION} {self.lm.revision} {self.lm.device.dtype}"
-        keys = [hashlib.sha256(f"{reader} {item!a}".encode()).digest() for item in items]
-        known = self._cache.get(keys)
-        if new := {key: item for key, item in zip(keys, items, strict=True) if key not in known}:
+        keys = {
+            item: hashlib.sha256(f"{reader} {item!a}".encode()).digest()
+            for item, row in zip(items, rows, strict=True)
+            if row is None
+        }
+        stored = self._cache.get(keys.values())
+        if new := [item for item, key in keys.items() if key not in stored]:
             progress(stage, 0, len(new))
-            states = self.lm.states(
-                encode(list(new.values())), lambda done: progress(stage, done, len(new))
-            )
-            fresh = {key: state.tobytes() for key, state in zip(new, states.numpy(), strict=True)}
+            states = self.lm.states(encode(new), lambda done: progress(stage, done, len(new)))
+            fresh = {keys[item]: s.tobytes() for item, s in zip(new, states.numpy(), strict=True)}
             self._cache.put(fresh)
-            known |= fresh
-        joined = np.frombuffer(bytearray().join(known[key] for key in keys), dtype=np.float32)
-        return torch.from_numpy(joined).view(len(keys), self.lm.width)
+            stored |= fresh
+        self._known |= {item: stored[key] for item, key in keys.items()}
+        found = (row or self._known[item] for item, row in zip(items, rows, strict=True))
+        joined = np.frombuffer(bytearray().join(found), dtype=np.float32)
+        return torch.from_numpy(joined).view(len(items), self.lm.width)
 
 
 class Backbone(_Frozen[MaskedLM]):

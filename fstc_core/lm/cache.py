@@ -1,28 +1,26 @@
 """Encoded texts, kept so that no prompt is read twice. Losing them loses only time."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 
 class StateCache:
-    """Bytes by key: in memory, and in a file too if processes are to share them."""
+    """Bytes by key, in a file that processes share. Without a file, nothing is kept."""
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
-        self._memory: dict[bytes, bytes] = {}
 
-    def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
-        wanted = list(keys)
-        if self._path and (absent := [key for key in wanted if key not in self._memory]):
+    def get(self, keys: Collection[bytes]) -> dict[bytes, bytes]:
+        found: dict[bytes, bytes] = {}
+        if self._path and keys:
             with _opened(self._path) as db:
-                for key in absent:
-                    self._memory.update(db.execute("select * from states where key = ?", [key]))
-        return {key: self._memory[key] for key in wanted if key in self._memory}
+                for key in keys:
+                    found.update(db.execute("select * from states where key = ?", [key]))
+        return found
 
     def put(self, states: Mapping[bytes, bytes]) -> None:
-        self._memory.update(states)
         if self._path:
             with _opened(self._path) as db:
                 db.executemany("insert or ignore into states values (?, ?)", states.items())

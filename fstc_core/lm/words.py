@@ -8,25 +8,34 @@ from torch.nn.functional import normalize
 
 from fstc_core.lm.masked import MaskedLM
 
+# A refit asks again for every example, and each takes the whole vocabulary: about 130 kB.
+_STATES_REMEMBERED = 256
+
 
 class WordSpace:
     """Columns follow `lm.vocabulary.words`."""
 
     def __init__(self, lm: MaskedLM) -> None:
         self._lm = lm
+        self._recent: dict[bytes, Tensor] = {}
 
     def probabilities(self, states: Tensor) -> Tensor:
         """Eq 1 for each word, its upper and lower case added up: [n, width] to [n, words]."""
-        tokens, words = self._forms
-        by_token = self._lm.logits(states).softmax(1)[:, tokens]
-        return torch.zeros(len(states), len(self._lm.vocabulary.words)).index_add_(
-            1, words, by_token
-        )
+        keys = [state.tobytes() for state in states.numpy()]
+        known = self._recent
+        if new := [row for row, key in enumerate(keys) if key not in known]:
+            tokens, words = self._forms
+            by_token = self._lm.logits(states[new]).softmax(1)[:, tokens]
+            by_word = torch.zeros(len(new), len(self._lm.vocabulary.words))
+            by_word.index_add_(1, words, by_token)
+            known = known | {keys[row]: own for row, own in zip(new, by_word, strict=True)}
+            self._recent = dict(list(known.items())[-_STATES_REMEMBERED:])
+        return torch.stack([known[key] for key in keys])
 
-    def likeness(self, vectors: Tensor) -> Tensor:
-        """The cosine of each vector with each word, about the words' centre: [n, words]."""
+    def likeness(self, vectors: Tensor, words: Tensor) -> Tensor:
+        """The cosine of each vector with each of `words`, about all words' centre: [n, words]."""
         centre, directions = self._directions
-        return normalize(vectors - centre, dim=1) @ directions.T
+        return normalize(vectors - centre, dim=1) @ directions[words].T
 
     @cached_property
     def _forms(self) -> tuple[Tensor, Tensor]:

@@ -19,6 +19,9 @@ def _templates(*patterns: str) -> tuple[Template, ...]:
     return tuple(map(Template, patterns))
 
 
+# Asks what a text's subject is rather than what it is about: a singer, not music.
+KIND_OF_THING = Template("{text} So it is a {mask}.")
+
 FAMILIES = (
     Family(
         "Topics",
@@ -27,6 +30,7 @@ FAMILIES = (
             "[ Category : {mask} ] {text}",
             "[ Topic : {mask} ] {text}",
             "{text} This topic is about {mask}.",
+            KIND_OF_THING.pattern,
         ),
         contenders=2,
         augmenting=_templates(

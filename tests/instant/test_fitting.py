@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fstc_core import FewShotClassifier
-from fstc_core.instant import fitting
+from fstc_core.instant import view_choice
 from fstc_core.instant.fitting import fit_instant
 from fstc_core.instant.views import Networks
 from fstc_core.lm.network import Network
@@ -54,14 +54,27 @@ def test_names_without_letters_are_not_read(tiny_model, news):
 def test_the_mask_state_gives_way_unless_a_person_steers_it(
     task, tiny_model, monkeypatch, tmp_path, pinned, views
 ):
-    monkeypatch.setattr(fitting, "_EXAMPLES_TO_COMPARE", 0)
-    monkeypatch.setattr(fitting, "_NATS_TO_SWITCH", -1000)
+    monkeypatch.setattr(view_choice, "_EXAMPLES_TO_COMPARE", 0)
+    monkeypatch.setattr(view_choice, "_NATS_TO_SWITCH", -1000)
     monkeypatch.setattr("fstc_core.lm.device.Device.default_backbone", tiny_model())
     task = with_first_class(replace(task, template=None), pinned=pinned)
     (model := FewShotClassifier().fit_task(task)).save(tmp_path / "model")
     loaded = FewShotClassifier.load(tmp_path / "model")
     assert (len(loaded.networks_), loaded.template_ is None) == (views, not pinned)
     assert np.array_equal(loaded.predict_proba(UNSEEN), model.predict_proba(UNSEEN))
+
+
+def test_a_rival_template_takes_over_the_words_but_never_a_persons_template(
+    networks, task, monkeypatch
+):
+    free = replace(task, template=None)
+    before = fit_instant(networks, free).describe()
+    monkeypatch.setattr(view_choice, "_EXAMPLES_TO_COMPARE", 0)
+    monkeypatch.setattr(view_choice, "_NATS_TO_SWITCH", -1000)
+    after = fit_instant(networks, free).describe()
+    assert after["template"] != before["template"]
+    assert after["words"] == before["words"]
+    assert fit_instant(networks, task).describe()["template"] == task.template.pattern
 
 
 @pytest.mark.real_model
