@@ -75,7 +75,9 @@ def ground(backbone, task):
 
 @pytest.fixture(scope="session")
 def fitted(tiny_model, news):
-    return FewShotClassifier("amlda", model=tiny_model(), learning_rate=3e-3, epochs=25).fit(*news)
+    # The default push is sized for a real model's embeddings, and drowns a tiny one's.
+    settings = {"learning_rate": 3e-3, "epochs": 25, "epsilon": 0.1}
+    return FewShotClassifier("amlda", model=tiny_model(), **settings).fit(*news)
 
 
 @pytest.fixture

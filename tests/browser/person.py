@@ -46,7 +46,8 @@ class Person:
         self.sees(answer)
 
     def upload(self, path):
-        self.page.locator("input[type=file]").first.set_input_files(path)
+        uploader = self.page.get_by_test_id("stFileUploader").filter(visible=True).first
+        uploader.locator("input[type=file]").set_input_files(path)
         self.sees("Column of texts")
 
     def download(self, name):

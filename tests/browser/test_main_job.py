@@ -13,7 +13,10 @@ from fstc_core.project.store import Project, home_folder
 
 @pytest.mark.real_model
 def test_from_class_names_to_a_classified_file(datasets, person, fstc, tmp_path):
-    shots = Split.read(datasets / "ag_news" / "train.csv").shots(seed=1).task()
+    train = Split.read(datasets / "ag_news" / "train.csv")
+    shots, spare = train.shots(seed=1).task(), train.shots(seed=0, count=2)
+    rows = [list(row) for row in zip(spare.texts, spare.labels, strict=True)]
+    write_table(Table("", ["text", "label"], rows), tmp_path / "spare.csv")
     unseen = Split.read(datasets / "ag_news" / "test.csv").head(500)
     write_table(Table("", ["text"], [[text] for text in unseen.texts]), tmp_path / "unseen.csv")
 
@@ -32,6 +35,11 @@ def test_from_class_names_to_a_classified_file(datasets, person, fstc, tmp_path)
         person.press("Add examples")
         person.sees(f"Added 5 to {name}")
     assert person.plotted("counts", "x") == [5] * 4
+    # With a test file a run trains once, not twice, which counts on a CPU without bfloat16.
+    person.page.get_by_role("tab", name="Test file").click()
+    person.upload(tmp_path / "spare.csv")
+    person.press("Use as the test file")
+    person.sees("scored on these 8 texts")
 
     person.go("Words")
     banned = person.page.locator(".st-key-words .ytick").nth(3).text_content()
@@ -52,7 +60,6 @@ def test_from_class_names_to_a_classified_file(datasets, person, fstc, tmp_path)
     after = person.wait_for_points("loss", more_than=len(before))
     assert after[: len(before)] == before
     person.sees("Measured on")
-    person.sees("8 held-out examples")
 
     person.go("Classify")
     person.upload(tmp_path / "unseen.csv")

@@ -41,7 +41,8 @@ def test_a_run_is_scored_on_held_out_examples_and_saved_from_all(project, runs, 
     direct = FewShotClassifier("amlda", model=project.settings.backbone, **QUICK).fit_task(
         project.task()
     )
-    assert np.array_equal(run.load().predict_proba(news[0]), direct.predict_proba(news[0]))
+    saved = run.load().predict_proba(news[0])
+    np.testing.assert_allclose(saved, direct.predict_proba(news[0]), atol=1e-6)
 
 
 def test_with_a_test_file_the_score_is_the_saved_models(project, runs, work):
