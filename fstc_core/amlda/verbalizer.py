@@ -49,11 +49,13 @@ def build_verbalizer(backbone: Backbone, task: Task, states: Tensor) -> tuple[Cl
     """`states` are the examples' mask states, [examples, width]."""
     counts, prior = _evidence(backbone, task, states)
     candidates = counts.any(0)
+    scores = torch.zeros_like(counts)
+    counts, prior = counts[:, candidates], prior[:, candidates]
     likeness = backbone.words.likeness(anchors(backbone.lm, task), candidates)
-    prior[:, candidates] *= torch.exp(NAME_TILT * likeness.double())
+    prior *= torch.exp(NAME_TILT * likeness.double())
     # Each class gets the same mass, or one with a telling name would take the others' words.
     prior /= (prior * counts).sum(1, keepdim=True)
-    scores = bmi(counts, prior)
+    scores[:, candidates] = bmi(counts, prior)
     owners = scores.max(0).indices
 
     pinned = {word for spec in task.classes for word in spec.pinned}

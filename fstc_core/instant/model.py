@@ -58,7 +58,8 @@ class InstantModel:
         return self.scores_of([view.read(texts, progress, "Reading texts") for view in self.views])
 
     def scores_of(self, states: Sequence[Tensor]) -> Tensor:
-        return torch.cat(list(states), dim=1) @ self.weight + self.bias
+        weights = self.weight.split([own.shape[1] for own in states])
+        return sum(map(torch.matmul, states, weights, strict=True), self.bias)
 
     def word_support(self, text: str, label: int) -> list[tuple[str, float]]:
         view, signal = self.views[0], self.word_signal

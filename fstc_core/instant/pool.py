@@ -57,8 +57,8 @@ def _principal(views: Sequence[Tensor], dimensions: int) -> tuple[Tensor, Tensor
     origin = rows.mean(0)
     rows -= origin
     widths = [view.shape[1] for view in views]
-    variances = (rows * rows).mean(0).split(widths)
-    scale = torch.cat([(len(views) * v.sum() + 1e-12).rsqrt().expand(len(v)) for v in variances])
+    variances = torch.stack([own.norm(dim=1).square().mean() for own in rows.split(widths, dim=1)])
+    scale = (len(views) * variances + 1e-12).rsqrt().repeat_interleave(torch.tensor(widths))
     rows *= scale
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)

@@ -55,7 +55,7 @@ def pick_device(wanted: str = "auto") -> Device:
     flags = torch.cpu.get_capabilities()
     dtype = _precision(bool(flags.get("avx512_bf16") or flags.get("amx_bf16")))
     # Batches of about a thousand tokens stay in the CPU's cache; larger ones are slower.
-    # Read without padding, a text's scores do not depend on its batch even by rounding.
+    # Padding would let a text's neighbours move its scores, by bfloat16's coarse rounding.
     return Device(name, "CPU", dtype, 1024, 96, 0)
 
 
