@@ -1,4 +1,4 @@
-"""Fits the instant model: blends its views' signals, then learns from the pool."""
+"""Fits the instant model: blends its views' signals, then adds what the pool and labels allow."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from fstc_core.instant import pool, signals
+from fstc_core.instant import pool, regression, signals
 from fstc_core.instant.blend import Blend
 from fstc_core.instant.model import InstantModel, WordSignal
 from fstc_core.instant.readings import LABEL_WORDS, Reading, blended
@@ -24,20 +24,31 @@ def fit_instant(networks: Networks, task: Task, progress: Progress = silent) -> 
     filled = with_stand_ins(task, networks.small, progress)
     readings = choose_views(networks, filled, progress)
     model, held_out = _joined(readings, blended(readings, filled))
-    if len(task.pool) < _LEAST_POOL_PER_CLASS * len(task.classes):
-        return model
-    states = [each.view.read(task.pool, progress, "Reading the pool") for each in readings]
-    weight, bias = pool.pool_prototypes(
-        [torch.cat([each.states, own]) for each, own in zip(readings, states, strict=True)],
-        torch.tensor(filled.task.labels),
-        torch.cat([held_out, model.scores_of(states)]),
-    )
-    kept, words = 1 - pool.SHARE, model.word_signal
+    labels = torch.tensor(filled.task.labels)
+    if len(task.pool) >= _LEAST_POOL_PER_CLASS * len(task.classes):
+        states = [each.view.read(task.pool, progress, "Reading the pool") for each in readings]
+        from_pool = pool.pool_prototypes(
+            [torch.cat([each.states, own]) for each, own in zip(readings, states, strict=True)],
+            labels,
+            torch.cat([held_out, model.scores_of(states)]),
+        )
+        model = _mixed(model, "The pool", pool.SHARE, *from_pool)
+    if min(task.counts) >= regression.LEAST_EXAMPLES:
+        fitted = regression.regression([each.states for each in readings], labels)
+        model = _mixed(model, "Logistic regression", regression.SHARE, *fitted)
+    return model
+
+
+def _mixed(
+    model: InstantModel, name: str, share: float, weight: Tensor, bias: Tensor
+) -> InstantModel:
+    """With a share of its scores given over to another linear map."""
+    kept, words = 1 - share, model.word_signal
     return InstantModel(
         model.views,
-        kept * model.weight + pool.SHARE * weight,
-        kept * model.bias + pool.SHARE * bias,
-        {name: kept * share for name, share in model.shares.items()} | {"The pool": pool.SHARE},
+        kept * model.weight + share * weight,
+        kept * model.bias + share * bias,
+        {signal: kept * own for signal, own in model.shares.items()} | {name: share},
         words and replace(words, gain=kept * words.gain),
     )
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fstc_core import FewShotClassifier
-from fstc_core.instant import view_choice
+from fstc_core.instant import regression, view_choice
 from fstc_core.instant.fitting import fit_instant
 from fstc_core.instant.views import Networks
 from fstc_core.lm.network import Network
@@ -42,6 +42,21 @@ def test_cached_and_fresh_scores_agree(networks, task):
     model = fit_instant(networks, replace(task, pool=tuple(UNSEEN)))
     np.testing.assert_allclose(model.cached_scores(UNSEEN), model.scores(UNSEEN), atol=1e-3)
     assert sum(model.shares.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_regression_joins_once_every_class_has_enough_examples(
+    networks, task, monkeypatch, classes
+):
+    examples = tuple(example for example in task.examples if example.label < classes)
+    task = replace(task, classes=task.classes[:classes], examples=examples)
+    monkeypatch.setattr(regression, "LEAST_EXAMPLES", 5)
+    monkeypatch.setattr(regression, "SHARE", 1.0)
+    model = fit_instant(networks, task)
+    assert model.shares["Logistic regression"] == 1
+    assert model.scores(task.texts).argmax(1).tolist() == task.labels
+    one_short = replace(task, examples=examples[1:])
+    assert "Logistic regression" not in fit_instant(networks, one_short).shares
 
 
 def test_names_without_letters_are_not_read(tiny_model, news):
