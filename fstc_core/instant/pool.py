@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
-from fstc_core.instant.signals import centred, spread
+from fstc_core.instant.signals import centred, side_by_side, spread
 
 SHARE = 0.5  # of the final scores
 _ROUNDS = 3
@@ -53,13 +53,7 @@ def pool_prototypes(
 
 def _principal(views: Sequence[Tensor], dimensions: int) -> tuple[Tensor, Tensor, Tensor]:
     """Points on the main axes of all views at once, with the map and the origin that give them."""
-    rows = torch.cat(list(views), dim=1)
-    origin = rows.mean(0)
-    rows -= origin
-    widths = [view.shape[1] for view in views]
-    variances = torch.stack([own.norm(dim=1).square().mean() for own in rows.split(widths, dim=1)])
-    scale = (len(views) * variances + 1e-12).rsqrt().repeat_interleave(torch.tensor(widths))
-    rows *= scale
+    rows, origin, scale = side_by_side(views, 1 / len(views))
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
         left, lengths, axes = torch.svd_lowrank(rows, min(dimensions, *rows.shape), niter=1)

@@ -1,5 +1,6 @@
 """Signals: each a linear map from one view's states to class scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -35,6 +36,21 @@ def centred(scores: Tensor) -> Tensor:
 
 def spread(scores: Tensor) -> Tensor:
     return centred(scores).square().mean().sqrt().clamp(min=1e-9)
+
+
+def side_by_side(views: Sequence[Tensor], squared_length: float) -> tuple[Tensor, Tensor, Tensor]:
+    """All views as one, each centred and brought to that mean squared length, so none dominates.
+
+    It gives the rows, then the origin and the scale: rows = (states - origin) * scale.
+    """
+    rows = torch.cat(list(views), dim=1)
+    origin = rows.mean(0)
+    rows -= origin
+    widths = [view.shape[1] for view in views]
+    variances = torch.stack([own.norm(dim=1).square().mean() for own in rows.split(widths, dim=1)])
+    scale = (variances / squared_length + 1e-12).rsqrt().repeat_interleave(torch.tensor(widths))
+    rows *= scale
+    return rows, origin, scale
 
 
 def prototypes(name: str, states: Tensor, labels: Tensor, prior: float) -> Signal:
