@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from pages.parts import feedback, navigation, session
+from pages.parts.labeller.route import ROUTE
 
 
 def main() -> None:
@@ -21,5 +22,7 @@ def main() -> None:
 
 # Streamlit checks the Host header of its WebSocket only.
 app = st.App(
-    main, middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1"])]
+    main,
+    routes=[ROUTE],
+    middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1"])],
 )

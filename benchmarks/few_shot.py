@@ -72,7 +72,7 @@ def probabilities(case: Case, task: Task, texts: list[str], seed: int, cache: Pa
         task, None, cache
     )
     if isinstance(classifier.model_, InstantModel):
-        return decision.probabilities(classifier.model_.cached_scores(texts).numpy())
+        return classifier.model_.cached_probabilities(texts)
     return classifier.predict_proba(texts)
 
 

@@ -21,16 +21,16 @@ def class_colour(label: int) -> str:
     return PALETTE[label % len(PALETTE)]
 
 
-def _plain(text: str, most: int = 32) -> str:
+def plain(text: str, most: int = 32) -> str:
     return html.escape(text if len(text) <= most else f"{text[: most - 1]}…", quote=False)
 
 
-def _ticks(names: Sequence[str]) -> dict[str, Any]:
+def ticks(names: Sequence[str]) -> dict[str, Any]:
     """By position, so that a name such as "1" is not taken for a number."""
-    return {"tickvals": list(range(len(names))), "ticktext": [_plain(name) for name in names]}
+    return {"tickvals": list(range(len(names))), "ticktext": [plain(name) for name in names]}
 
 
-def _laid_out(figure: go.Figure, title: str, x: str, y: str = "", height: int = 300) -> go.Figure:
+def laid_out(figure: go.Figure, title: str, x: str, y: str = "", height: int = 300) -> go.Figure:
     figure.update_layout(
         title={
             "text": title,
@@ -48,9 +48,9 @@ def _laid_out(figure: go.Figure, title: str, x: str, y: str = "", height: int = 
 
 
 def _bar_chart(bars: list[go.Bar], names: Sequence[str], title: str, unit: str) -> go.Figure:
-    figure = _laid_out(go.Figure(bars), title, unit, height=120 + 23 * len(names))
+    figure = laid_out(go.Figure(bars), title, unit, height=120 + 23 * len(names))
     figure.update_traces(orientation="h", hovertemplate="%{x:.3~g}<extra></extra>")
-    return figure.update_yaxes(range=[len(names) - 0.4, -0.6], **_ticks(names))
+    return figure.update_yaxes(range=[len(names) - 0.4, -0.6], **ticks(names))
 
 
 def ranked_bars(values: Sequence[tuple[str, float]], title: str, unit: str) -> go.Figure:
@@ -58,9 +58,13 @@ def ranked_bars(values: Sequence[tuple[str, float]], title: str, unit: str) -> g
     return _bar_chart([bar], [name for name, _ in values], title, unit)
 
 
-def class_bars(values: Mapping[str, float], title: str, unit: str, number_format: str) -> go.Figure:
-    """`values` are in the classes' own order, which gives each its colour."""
-    colours = [class_colour(label) for label in range(len(values))]
+def class_bars(
+    values: Mapping[str, float], title: str, unit: str, number_format: str, most: int | None = None
+) -> go.Figure:
+    """`values` are in the classes' own order, which gives each its colour. `most` are drawn."""
+    items = list(values.items())
+    labels = sorted(sorted(range(len(items)), key=lambda label: -items[label][1])[:most])
+    values, colours = dict(items[label] for label in labels), list(map(class_colour, labels))
     bar = go.Bar(
         x=list(values.values()),
         y=list(range(len(values))),
@@ -99,7 +103,7 @@ def k_curves(scores: Sequence[float], k: int) -> go.Figure:
                 x=ranks[part], y=scores[part], name=name, line_color=colour, showlegend=column == 1
             )
             figure.add_trace(trace.update(mode="lines+markers", marker_size=4), row=1, col=column)
-    _laid_out(figure, "Where the list is cut", "Rank", "BMI (nats)", height=270)
+    laid_out(figure, "Where the list is cut", "Rank", "BMI (nats)", height=270)
     figure.update_xaxes(type="log", dtick=1, title="Rank (log-log)", col=2)
     return figure.update_yaxes(type="log", dtick=1, exponentformat="power", title=None, col=2)
 
@@ -118,7 +122,7 @@ def entropy_histogram(
         ]
     )
     figure.add_vline(threshold, line_dash="dot", line_color=ORANGE)
-    _laid_out(
+    laid_out(
         figure, "How unsure the model is of each candidate", "Entropy (nats)", "Candidates", 280
     )
     return figure.update_layout(barmode="stack", bargap=0.05)
@@ -139,7 +143,7 @@ def loss_curves(steps: Sequence[Mapping[str, Any]]) -> go.Figure:
     series = {
         name: [step["parts"][name] for step in steps] for s in steps[:1] for name in s["parts"]
     }
-    figure = _laid_out(_lines([step["step"] for step in steps], series), "Loss", "Step", "Loss")
+    figure = laid_out(_lines([step["step"] for step in steps], series), "Loss", "Step", "Loss")
     last = steps[0]["steps"] if steps else 1
     return figure.update_xaxes(range=[0.5, last + 0.5], dtick=max(1, last // 8)).update_yaxes(
         rangemode="tozero"
@@ -153,7 +157,7 @@ def score_curves(epochs: Sequence[Mapping[str, Any]], basis: str) -> go.Figure:
     }
     title = f"Scores on {epochs[0]['scores']['texts']:,} {basis}" if epochs else "Scores"
     figure = _lines([epoch["epoch"] for epoch in epochs], series)
-    _laid_out(figure, title, "Epoch (0 is before training)", "Score")
+    laid_out(figure, title, "Epoch (0 is before training)", "Score")
     return figure.update_xaxes(dtick=1).update_yaxes(range=[0, 1.04], tickformat=".0%")
 
 
@@ -172,7 +176,7 @@ def epsilon_spread(steps: Sequence[Mapping[str, Any]]) -> go.Figure:
         )
         for epoch, values in by_epoch.items()
     ]
-    figure = _laid_out(go.Figure(boxes), "How hard examples are pushed", "Epoch", "Push (ε)", 340)
+    figure = laid_out(go.Figure(boxes), "How hard examples are pushed", "Epoch", "Push (ε)", 340)
     return figure.update_xaxes(dtick=1)
 
 
@@ -190,10 +194,10 @@ def confusion_matrix(
         hovertemplate="%{z} of %{y} taken for %{x}<extra></extra>",
     )
     height = max(340, 160 + 14 * len(classes))
-    figure = _laid_out(go.Figure(heatmap), title, "Predicted class", "True class", height)
-    figure.update_xaxes(showgrid=False, zeroline=False, **_ticks(classes))
+    figure = laid_out(go.Figure(heatmap), title, "Predicted class", "True class", height)
+    figure.update_xaxes(showgrid=False, zeroline=False, **ticks(classes))
     return figure.update_yaxes(
-        showgrid=False, zeroline=False, autorange="reversed", **_ticks(classes)
+        showgrid=False, zeroline=False, autorange="reversed", **ticks(classes)
     )
 
 
@@ -211,7 +215,7 @@ def prototype_map(points: Mapping[str, Any]) -> go.Figure:
         figure.add_scatter(
             x=[point["x"] for point in own],
             y=[point["y"] for point in own],
-            text=[_plain(point["text"], 32 if kind == "prototypes" else 80) for point in own],
+            text=[plain(point["text"], 32 if kind == "prototypes" else 80) for point in own],
             name=kind.capitalize(),
             mode="markers+text" if kind == "prototypes" else "markers",
             textposition="top center",
@@ -219,7 +223,7 @@ def prototype_map(points: Mapping[str, Any]) -> go.Figure:
             hoverinfo="text",
             marker=marker | {"color": [class_colour(point["label"]) for point in own]},
         )
-    _laid_out(figure, "Texts and prototypes", "First main axis", "Second main axis", 440)
+    laid_out(figure, "Texts and prototypes", "First main axis", "Second main axis", 440)
     return figure.update_xaxes(showticklabels=False).update_yaxes(showticklabels=False)
 
 
@@ -237,5 +241,5 @@ def run_comparison(runs: Mapping[str, Sequence[Mapping[str, Any]]]) -> go.Figure
             for place, (name, epochs) in enumerate(runs.items())
         ]
     )
-    _laid_out(figure, "Runs side by side", "Epoch (0 is before training)", "Accuracy")
+    laid_out(figure, "Runs side by side", "Epoch (0 is before training)", "Accuracy")
     return figure.update_xaxes(dtick=1).update_yaxes(tickformat=".0%")

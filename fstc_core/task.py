@@ -147,13 +147,17 @@ class Concepts:
             )
 
 
+def pool_order(text: str) -> int:
+    return zlib.crc32(text.encode(errors="ignore"))
+
+
 def pool_sample(texts: Iterable[str], excluded: Iterable[str] = ()) -> tuple[str, ...]:
     """At most MAX_POOL distinct texts, in an order as good as random.
 
     It depends on the texts alone, so one more label leaves the rest of the sample as it was.
     """
     distinct = set(map(str.strip, texts)) - {"", *map(str.strip, excluded)}
-    keyed = ((zlib.crc32(text.encode(errors="ignore")), text) for text in distinct)
+    keyed = ((pool_order(text), text) for text in distinct)
     return tuple(text for _, text in heapq.nsmallest(MAX_POOL, keyed))
 
 

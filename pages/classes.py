@@ -1,5 +1,3 @@
-from collections import Counter
-
 import streamlit as st
 
 from fstc_core.project.classes import StoredClass
@@ -8,7 +6,7 @@ from pages.parts import feedback, language_model, navigation, prompt_settings, s
 project = session.begin("Classes", "Name the groups that you want your texts sorted into.")
 language_model.warm_up()
 classes = project.classes.all()
-counts = Counter(example.class_id for example in project.examples.labelled())
+counts = project.examples.counts()
 WIDTHS = [3, 6, 2, 1.3, 1.5]
 
 

@@ -7,56 +7,40 @@ from fstc_core import charts
 from fstc_core.project.classifying import classified_table, start_classifying
 from fstc_core.project.jobs import Kind, Status
 from fstc_core.project.runs import Run, Runs
-from pages.parts import download, feedback, language_model, markup, navigation, session, upload
+from pages.parts import (
+    download,
+    feedback,
+    first_run,
+    language_model,
+    one_text,
+    session,
+    take_away,
+    upload,
+)
 from pages.parts.markup import literal
 
-LABEL_WORDS_SHOWN = 6
-
 project = session.begin(
-    "Classify", "Try one text and see why it gets its class, or classify a whole file."
+    "Classify", "Try a text, classify a file, and take away your labels and the model."
 )
 runs = Runs(project)
 if (in_use := runs.in_use()) is None:
-    navigation.send_back(
-        "Train", "There is no classifier yet. Train one first: the instant model takes seconds."
-    )
+    language_model.ready_task(project, needs_examples=False)
+    first_run.show(runs)
+    st.stop()
 run: Run = in_use
 language_model.warm_up()
 if run.job.id in runs.out_of_date():
     st.warning(f"The project has changed since {run.name}. Train again to bring it up to date.")
 
 st.subheader("One text", anchor=False)
-with st.form("one text", border=False):
-    text = st.text_area(
-        "Text", height=90, label_visibility="collapsed", placeholder="Type or paste a text"
-    )
-    st.form_submit_button("Classify text", type="primary")
 with st.container(), feedback.errors_shown():
-    if text.strip():
-        language_model.wait_for_libraries()
-        with st.spinner("Reading…"):
-            why = run.explain(text)
-        st.markdown(
-            f"#### {literal(why.label)} · {why.probabilities[why.label]:.0%} sure", anchors=False
-        )
-        markup.show_effects(why.pieces)
-        st.caption(
-            "Blue words speak for this class and orange ones against it, found by leaving each out."
-        )
-        left, right = st.columns(2, gap="large")
-        with left:
-            feedback.chart(
-                charts.class_bars(why.probabilities, "How sure", "Probability", ".1%"),
-                "probabilities",
-            )
-        if words := why.label_words[:LABEL_WORDS_SHOWN]:
-            with right:
-                unit = "Part of the class's score"
-                feedback.chart(
-                    charts.ranked_bars(words, "Label words that decided", unit), "support"
-                )
+    one_text.show(project, run)
 
-st.subheader("A whole file", anchor=False)
+st.subheader("The project's texts", anchor=False)
+with st.container():
+    take_away.labelled_pool(project, run)
+
+st.subheader("Another file", anchor=False)
 with st.container(), feedback.errors_shown():
     file = upload.table_upload("A table of texts", feedback.fresh("classify"), with_labels=False)
     if file and st.button("Classify file", type="primary"):
@@ -106,10 +90,5 @@ def show_results() -> None:
 
 show_results()
 
-with st.expander("Use this classifier outside the app"):
-    st.markdown("It is this folder, which you can copy anywhere:")
-    st.code(str(run.folder), language=None)
-    st.code("fstc predict FOLDER texts.csv --out classified.csv", language="bash")
-    st.code(
-        'from fstc_core import FewShotClassifier\n\nFewShotClassifier.load("FOLDER").predict(texts)'
-    )
+st.subheader("The model", anchor=False)
+take_away.model(run)

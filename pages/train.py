@@ -48,7 +48,7 @@ if history:
     )
     run_view.show(runs, run_id, is_live=is_busy)
     run_view.comparison(runs)
-navigation.next_step("Classify", "classify your texts")
+navigation.next_step("Review", "see how good it is")
 
 # Last, because finding the device needs torch, and the charts should not wait for it.
 with launcher, feedback.errors_shown():

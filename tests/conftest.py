@@ -10,8 +10,8 @@ from fstc_core.amlda.groundwork import lay_groundwork
 from fstc_core.files.read import read_table
 from fstc_core.lm.backbone import Backbone
 from fstc_core.project import jobs, worker
+from fstc_core.project.importing import import_table
 from fstc_core.project.store import Project
-from fstc_core.project.transfer import import_table
 from fstc_core.task import ClassSpec, Example, Task, Template
 from tests import tiny
 
@@ -94,8 +94,15 @@ def project(empty_project, tiny_model):
 
 
 @pytest.fixture
+def pooled(project):
+    """With 40 more texts that have no label."""
+    import_table(project, read_table(tiny.SAMPLE / "test.csv"), "text", None)
+    return project
+
+
+@pytest.fixture(autouse=True)
 def work(monkeypatch):
-    """Leaves jobs queued, and gives the means to do them in this process."""
+    """Leaves jobs and the assistant waiting, and gives the means to do them in this process."""
     monkeypatch.setattr(jobs, "start_worker", lambda folder: None)
     return lambda project: worker.serve(project.folder, idle_seconds=0)
 

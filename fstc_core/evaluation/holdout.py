@@ -16,6 +16,7 @@ _LIVE_TEXTS = 200
 
 
 class Basis(StrEnum):
+    SPOT_CHECK = "spot checks"
     TEST_FILE = "test texts"
     HELD_OUT = "held-out examples"
     TRAINING = "training examples"
@@ -35,16 +36,20 @@ def live_sample(examples: Sequence[Example]) -> list[Example]:
     return random.Random(0).sample(examples, min(_LIVE_TEXTS, len(examples)))
 
 
-def folds(task: Task) -> list[Trial]:
-    """Trials that between them hold out every example once."""
-    turns: dict[str, int] = {}
-    for example in sorted(task.examples, key=lambda example: example.label):
-        turns.setdefault(name_key(example.text), len(turns) % _FOLDS)
+def folds(task: Task, count: int = _FOLDS) -> list[Trial]:
+    """Trials that between them hold out every example once, unless its class rests on it alone."""
+    keys, turns = [name_key(text) for text in task.texts], dict[str, int]()
+    for _, key in sorted(zip(task.labels, keys, strict=True), key=lambda pair: pair[0]):
+        turns.setdefault(key, len(turns) % count)
     trials = []
     for turn in sorted(set(turns.values())):
-        held = tuple(e for e in task.examples if turns[name_key(e.text)] == turn)
-        rest = tuple(e for e in task.examples if turns[name_key(e.text)] != turn)
-        trials.append(Trial(Basis.HELD_OUT, replace(task, examples=rest), held))
+        pairs = [(e, turns[key] == turn) for e, key in zip(task.examples, keys, strict=True)]
+        left = {e.label for e, is_due in pairs if not is_due}
+        known = left | {label for label, spec in enumerate(task.classes) if spec.is_described}
+        held = tuple(e for e, is_due in pairs if is_due and e.label in known)
+        rest = tuple(e for e, is_due in pairs if not (is_due and e.label in known))
+        if held:
+            trials.append(Trial(Basis.HELD_OUT, replace(task, examples=rest), held))
     return trials
 
 

@@ -40,7 +40,7 @@ def preview(
     is_tested = whole.basis is Basis.TEST_FILE
     trials = (
         [Trial(whole.basis, task, tuple(live_sample(whole.scored)))] if is_tested else folds(task)
-    )
+    ) or [Trial(Basis.TRAINING, task, task.examples)]
     predicted: dict[str, int] = {}
     truth: dict[str, int] = {}
     for trial in trials:

@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from fstc_core.files.delimited import (
 )
 from fstc_core.files.header import headed, names_a_column
 from fstc_core.files.table import TEXT_HEADERS, Table, header_key
+from fstc_core.files.tools import Record, fasttext_records, plain_records
 
 MAX_FILE_BYTES = 200 * 2**20
 SPREADSHEETS = ("xlsx", "xlsm", "xls", "ods")
@@ -44,7 +46,7 @@ def parse_table(data: bytes, name: str) -> Table:
         table = _parquet(data, name)
     elif kind in ("json", "jsonl"):
         table = _json(decode(data, name), name)
-    elif kind == "txt":
+    elif kind == "txt" or data.startswith(b"__label__"):
         table = parse_lines(decode(data, name), name)
     else:
         table = _delimited(decode(data, name), name)
@@ -65,6 +67,8 @@ def decode(data: bytes, name: str) -> str:
 def parse_lines(content: str, name: str) -> Table:
     """One text a line, unless it is a table copied or saved from a spreadsheet."""
     lines = [(number, line) for number, line in enumerate(lines_of(content), 1) if line.strip()]
+    if records := fasttext_records([line for _, line in lines]):
+        return replace(_of_records(records, name), numbers=[number for number, _ in lines])
     separator = header_separator(content) or "\t"
     is_even = all(separator in line for _, line in lines)
     if is_even or header_separator(content) == "\t":
@@ -159,5 +163,9 @@ def _json(content: str, name: str) -> Table:
         near = ascii(error.object[max(0, error.start - 30) : error.end])
         raise FstcError(f"{name} has half an emoji, at {near}. Remove it.") from error
     objects = [record if isinstance(record, dict) else {"text": record} for record in records]
+    return _of_records(plain_records(objects), name)
+
+
+def _of_records(objects: list[Record], name: str) -> Table:
     columns = list(dict.fromkeys(key for record in objects for key in record))
     return Table(name, columns, [[record.get(column) for column in columns] for record in objects])

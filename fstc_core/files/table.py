@@ -17,7 +17,7 @@ TEXT_HEADERS = (
 # In order of preference.
 LABEL_HEADERS = (
     *("label", "labels", "class", "category", "intent", "sentiment", "topic", "target", "tag"),
-    *("classname", "labelname", "labeltext"),
+    *("classname", "labelname", "labeltext", "labelresponses"),
 )
 
 
@@ -94,17 +94,43 @@ class Table:
         return texts, labels
 
     def texts(self, column: str | None = None) -> list[str]:
-        return self._plain_cells(self.text_column(column), "text")
+        index = self.columns.index(self.text_column(column))
+        for place, row in enumerate(self.rows):
+            if isinstance(row[index], list | dict):
+                raise self._several(place, "text", row[index])
+        return [cell_text(row[index]) for row in self.rows]
 
     def labels(self, column: str | None = None, known: Iterable[str] = ()) -> list[str]:
-        """Each row's label or "", spelled as in `known`, or else as most rows spell it."""
+        """Each row's one label, or ""."""
+        lists = self.label_lists(column, known)
+        for place, labels in enumerate(lists):
+            if len(labels) > 1:
+                raise self._several(place, "label", labels)
+        return ["".join(labels) for labels in lists]
+
+    def label_lists(self, column: str | None = None, known: Iterable[str] = ()) -> list[list[str]]:
+        """Each row's labels, spelled as in `known`, or else as most rows spell them."""
         if (found := self.label_column(column)) is None:
             raise self._missing("label")
-        labels = [" ".join(cell.split()) for cell in self._plain_cells(found, "label")]
+        index, lists = self.columns.index(found), []
+        for place, row in enumerate(self.rows):
+            cells = row[index] if isinstance(row[index], list) else [row[index]]
+            if any(isinstance(cell, list | dict) for cell in cells):
+                raise self._several(place, "label", row[index])
+            lists.append([label for cell in cells if (label := " ".join(cell_text(cell).split()))])
+        counts = Counter(label for labels in lists for label in labels)
         spellings: dict[str, str] = {}
-        for name in [*known, *(label for label, _ in Counter(labels).most_common())]:
+        for name in [*known, *(label for label, _ in counts.most_common())]:
             spellings.setdefault(name_key(name), name)
-        return [spellings[name_key(label)] for label in labels]
+
+        def meant(label: str) -> list[str]:
+            # doccano's CSV joins labels with #, but "C#" and "#1" are single names.
+            parts = list(map(name_key, label.split("#")))
+            keys = parts if all(part in spellings for part in parts) else [name_key(label)]
+            return [spellings[key] for key in keys]
+
+        meanings = {label: meant(label) for label in counts}
+        return [list(dict.fromkeys(n for label in own for n in meanings[label])) for own in lists]
 
     def examples(
         self,
@@ -147,16 +173,12 @@ class Table:
             columns.append(name)
         return Table(self.name, columns, rows)
 
-    def _plain_cells(self, column: str, role: str) -> list[str]:
-        index = self.columns.index(column)
-        for place, row in enumerate(self.rows):
-            if isinstance(row[index], list | dict):
-                raise FstcError(
-                    f"Row {self.number(place)} of {self.name} has several values as its {role}: "
-                    f"{listed([row[index]])}. Give each row one {role}, as in "
-                    '{"text": "...", "label": "..."}.'
-                )
-        return [cell_text(row[index]) for row in self.rows]
+    def _several(self, row: int, role: str, values: object) -> FstcError:
+        return FstcError(
+            f"Row {self.number(row)} of {self.name} has several values as its {role}: "
+            f"{listed([values])}. Give each row one {role}, as in "
+            '{"text": "...", "label": "..."}.'
+        )
 
     def _column(self, chosen: str | None, usual: Sequence[str]) -> str | None:
         if chosen in self.columns:

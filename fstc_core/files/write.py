@@ -2,6 +2,7 @@
 
 import csv
 import json
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
@@ -56,10 +57,27 @@ def _delimited(table: Table, path: Path) -> None:
             writer.writerow([formulas.escape(_flat(cell)) for cell in row])
 
 
+def _uniform(table: Table) -> list[list[Any]]:
+    """Its columns, each of one type, as Parquet and Hugging Face's reader of JSON need them."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def column(cells: list[Any]) -> list[Any]:
+        # A spreadsheet's empty cell is "", even among numbers.
+        for attempt in (cells, [None if cell == "" else cell for cell in cells]):
+            with suppress(pa.ArrowException, OverflowError):  # mixed, or a type Parquet lacks
+                pq.write_table(pa.table({"trial": pa.array(attempt)[:0]}), pa.MockOutputStream())
+                return attempt
+        return [None if cell is None else _flat(cell) for cell in cells]
+
+    return [column([row[index] for row in table.rows]) for index in range(len(table.columns))]
+
+
 def _json_lines(table: Table, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        for row in table.rows:
-            record = dict(zip(table.columns, row, strict=True))
+        for row in zip(*_uniform(table), strict=True):
+            cells = (None if cell != cell else cell for cell in row)  # JSON has no NaN
+            record = dict(zip(table.columns, cells, strict=True))
             print(json.dumps(record, ensure_ascii=False, default=str), file=file)
 
 
@@ -67,17 +85,7 @@ def _parquet(table: Table, path: Path) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    def column(cells: list[Any]) -> Any:
-        try:
-            pq.write_table(
-                pa.table({"trial": (typed := pa.array(cells))[:0]}), pa.MockOutputStream()
-            )
-            return typed
-        except pa.ArrowException, OverflowError:  # mixed types, or one that Parquet lacks
-            return pa.array([_flat(cell) for cell in cells])
-
-    columns = [column([row[index] for row in table.rows]) for index in range(len(table.columns))]
-    pq.write_table(pa.table(columns, names=table.columns), path)
+    pq.write_table(pa.table(list(map(pa.array, _uniform(table))), names=table.columns), path)
 
 
 def _excel(table: Table, path: Path) -> None:

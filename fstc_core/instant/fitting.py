@@ -11,18 +11,24 @@ from fstc_core.instant.blend import Blend
 from fstc_core.instant.model import InstantModel, WordSignal
 from fstc_core.instant.readings import LABEL_WORDS, Reading, blended
 from fstc_core.instant.stand_ins import with_stand_ins
-from fstc_core.instant.view_choice import choose_views
-from fstc_core.instant.views import Networks
+from fstc_core.instant.view_choice import choose_views, read_through
+from fstc_core.instant.views import Networks, View
 from fstc_core.progress import Progress, silent
 from fstc_core.task import Task
 
 _LEAST_POOL_PER_CLASS = 5
 
 
-def fit_instant(networks: Networks, task: Task, progress: Progress = silent) -> InstantModel:
+def fit_instant(
+    networks: Networks, task: Task, progress: Progress = silent, views: Sequence[View] = ()
+) -> InstantModel:
+    """It chooses its views, unless it is given those of an earlier fit."""
     task.check(needs_examples=False)
     filled = with_stand_ins(task, networks.small, progress)
-    readings = choose_views(networks, filled, progress)
+    if views:
+        readings = read_through(views, networks, filled, progress)
+    else:
+        readings = choose_views(networks, filled, progress)
     model, held_out = _joined(readings, blended(readings, filled))
     labels = torch.tensor(filled.task.labels)
     if len(task.pool) >= _LEAST_POOL_PER_CLASS * len(task.classes):

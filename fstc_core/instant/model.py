@@ -1,7 +1,7 @@
 """A fitted instant model: frozen networks, and one linear map from their states to scores."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from torch import Tensor
 
 from fstc_core import model_folder
 from fstc_core.amlda.verbalizer import LabelWord, word_parts
-from fstc_core.decision import Matrix
+from fstc_core.decision import Matrix, probabilities
 from fstc_core.instant.views import MaskView, SentenceView, View
 from fstc_core.lm.backbone import Backbone, SentenceBackbone
 from fstc_core.lm.cache import StateCache
@@ -56,6 +56,12 @@ class InstantModel:
     def cached_scores(self, texts: Sequence[str], progress: Progress = silent) -> Tensor:
         """For texts that are scored again after each refit."""
         return self.scores_of([view.read(texts, progress, "Reading texts") for view in self.views])
+
+    def cached_probabilities(self, texts: Sequence[str]) -> Matrix:
+        return probabilities(self.cached_scores(texts).numpy())
+
+    def caching_in(self, file: Path) -> InstantModel:
+        return replace(self, views=tuple(view.caching_in(file) for view in self.views))
 
     def scores_of(self, states: Sequence[Tensor]) -> Tensor:
         weights = self.weight.split([own.shape[1] for own in states])

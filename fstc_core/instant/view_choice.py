@@ -1,10 +1,12 @@
 """Which views a model reads. Speed allows one base-size pass a text, so several compete for it."""
 
+from collections.abc import Sequence
+
 from fstc_core.amlda.groundwork import Groundwork, lay_groundwork
 from fstc_core.amlda.template_choice import template_sample
 from fstc_core.instant.readings import Reading, blended, mask_reading, sentence_reading
 from fstc_core.instant.stand_ins import Filled
-from fstc_core.instant.views import Networks, SentenceView
+from fstc_core.instant.views import MaskView, Networks, SentenceView, View
 from fstc_core.progress import Progress
 from fstc_core.task import Template
 from fstc_core.text.templates import CONTENDERS, KIND_OF_THING
@@ -12,6 +14,7 @@ from fstc_core.text.templates import CONTENDERS, KIND_OF_THING
 # With fewer examples, a rival could win only by luck.
 _EXAMPLES_TO_COMPARE = 64
 _NATS_TO_SWITCH = 3.0
+_SMALL, _BASE = "Sentence", "Large sentence"
 
 
 def choose_views(networks: Networks, filled: Filled, progress: Progress) -> tuple[Reading, ...]:
@@ -21,14 +24,28 @@ def choose_views(networks: Networks, filled: Filled, progress: Progress) -> tupl
     if can_compare and not task.template:
         template = _best_template(ground, networks.small, filled, progress)
     mask = mask_reading(ground, template, filled, progress)
-    small = sentence_reading(networks.small, "Sentence", filled, progress)
+    small = sentence_reading(networks.small, _SMALL, filled, progress)
     if not (can_compare and networks.base):
         return mask, small
-    base = sentence_reading(networks.base, "Large sentence", filled, progress)
+    base = sentence_reading(networks.base, _BASE, filled, progress)
     if blended((small, base), filled).loss >= blended((mask, small), filled).loss - _NATS_TO_SWITCH:
         return mask, small
     is_steered = networks.backbone_name or task.has_word_choices
     return (mask, small, base) if is_steered else (small, base)
+
+
+def read_through(
+    views: Sequence[View], networks: Networks, filled: Filled, progress: Progress
+) -> tuple[Reading, ...]:
+    """As `choose_views` would, had it chosen these."""
+
+    def reading(view: View) -> Reading:
+        if isinstance(view, MaskView):
+            ground = lay_groundwork(view.frozen, filled.task, progress)
+            return mask_reading(ground, view.template, filled, progress)
+        return sentence_reading(view, _SMALL if view == networks.small else _BASE, filled, progress)
+
+    return tuple(map(reading, views))
 
 
 def _best_template(
@@ -36,7 +53,7 @@ def _best_template(
 ) -> Template:
     """The one that adds most to the sentence vectors, which need not be the best on its own."""
     sample = filled.only(template_sample(filled.task))
-    small = sentence_reading(view, "Sentence", sample, progress)
+    small = sentence_reading(view, _SMALL, sample, progress)
 
     def loss(template: Template) -> float:
         found = blended((mask_reading(ground, template, sample, progress), small), sample).loss

@@ -8,6 +8,7 @@ from pathlib import Path
 from torch import Tensor
 
 from fstc_core.lm.backbone import Backbone, SentenceBackbone
+from fstc_core.lm.cache import StateCache
 from fstc_core.lm.scoring import Advance
 from fstc_core.progress import Progress, silent
 from fstc_core.settings import BASE_ENCODER, SMALL_ENCODER
@@ -23,6 +24,12 @@ class MaskView:
 
     def read(self, texts: Sequence[str], progress: Progress = silent, stage: str = "") -> Tensor:
         return self.frozen.states(self._prompts(texts), progress, stage)
+
+    def caching_in(self, file: Path) -> MaskView:
+        return MaskView(Backbone(self.frozen.lm, StateCache(file)), self.template)
+
+    def unread(self, texts: Sequence[str]) -> list[str]:
+        return [prompt.text for prompt in self.frozen.unread(self._prompts(texts))]
 
     def read_uncached(self, texts: Sequence[str], advance: Advance) -> Tensor:
         lm = self.frozen.lm
@@ -40,6 +47,12 @@ class SentenceView:
 
     def read(self, texts: Sequence[str], progress: Progress = silent, stage: str = "") -> Tensor:
         return self.frozen.states(texts, progress, stage)
+
+    def caching_in(self, file: Path) -> SentenceView:
+        return SentenceView(SentenceBackbone(self.frozen.lm, StateCache(file)))
+
+    def unread(self, texts: Sequence[str]) -> list[str]:
+        return self.frozen.unread(texts)
 
     def read_uncached(self, texts: Sequence[str], advance: Advance) -> Tensor:
         lm = self.frozen.lm

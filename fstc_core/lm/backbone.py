@@ -23,6 +23,7 @@ from fstc_core.text.prompts import Encoded
 
 # Raise it when the same text would get other tokens, so that older caches are passed over.
 _CACHE_VERSION = 1
+_MOST_IN_MEMORY = 30_000  # about 100 MB
 _loading = threading.Lock()
 
 
@@ -30,6 +31,16 @@ class _Frozen[N: Network]:
     def __init__(self, lm: N, cache: StateCache) -> None:
         self.lm, self._cache = lm, cache
         self._known: dict[Prompt | str, bytes] = {}
+
+    def unread[Item: (Prompt, str)](self, items: Sequence[Item]) -> list[Item]:
+        """Those that would take a pass through the network."""
+        keys = self._keys([item for item in items if item not in self._known])
+        stored = self._cache.has(keys.values())
+        return [item for item, key in keys.items() if key not in stored]
+
+    def _keys[Item: (Prompt, str)](self, items: Sequence[Item]) -> dict[Item, bytes]:
+        reader = f"{_CACHE_VERSION} {self.lm.revision} {self.lm.device.dtype}"
+        return {item: hashlib.sha256(f"{reader} {item!a}".encode()).digest() for item in items}
 
     def _cached[Item: (Prompt, str)](
         self,
@@ -39,12 +50,7 @@ class _Frozen[N: Network]:
         stage: str,
     ) -> Tensor:
         rows = list(map(self._known.get, items))
-        reader = f"{_CACHE_VERSION} {self.lm.revision} {self.lm.device.dtype}"
-        keys = {
-            item: hashlib.sha256(f"{reader} {item!a}".encode()).digest()
-            for item, row in zip(items, rows, strict=True)
-            if row is None
-        }
+        keys = self._keys([item for item, row in zip(items, rows, strict=True) if row is None])
         stored = self._cache.get(keys.values())
         if new := [item for item, key in keys.items() if key not in stored]:
             progress(stage, 0, len(new))
@@ -55,6 +61,8 @@ class _Frozen[N: Network]:
         self._known |= {item: stored[key] for item, key in keys.items()}
         found = (row or self._known[item] for item, row in zip(items, rows, strict=True))
         joined = np.frombuffer(bytearray().join(found), dtype=np.float32)
+        if len(self._known) > _MOST_IN_MEMORY:
+            self._known.clear()
         return torch.from_numpy(joined).view(len(items), self.lm.width)
 
 

@@ -20,6 +20,14 @@ class StateCache:
                     found.update(db.execute("select * from states where key = ?", [key]))
         return found
 
+    def has(self, keys: Collection[bytes]) -> set[bytes]:
+        found: set[bytes] = set()
+        if self._path and keys:
+            with _opened(self._path) as db:
+                sql = "select 1 from states where key = ?"
+                found = {key for key in keys if db.execute(sql, [key]).fetchone()}
+        return found
+
     def put(self, states: Mapping[bytes, bytes]) -> None:
         if self._path:
             with _opened(self._path) as db:

@@ -1,137 +1,241 @@
-"""A project's texts and their labels. Nothing is erased: labels and rows are marked as gone."""
+"""A project's texts and their labels. Nothing is erased: a later label stands over an earlier."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 from sqlite_utils import Database
 
 from fstc_core.errors import FstcError
+from fstc_core.project.classes import Classes
 from fstc_core.project.database import transaction
+from fstc_core.project.history import History
+from fstc_core.task import MAX_POOL, pool_order
 
-CURRENT_LABELS = """(
-    select labels.text_id, labels.class_id, labels.origin, classes.name
-    from labels join classes on classes.id = labels.class_id
-    where not labels.removed and not classes.deleted
-)"""
-_IS_PRESENT = "exists (select 1 from rows where rows.text_id = texts.id and not rows.deleted)"
+_QUOTED_CHARACTERS = 60
+
+
+class Origin(StrEnum):
+    PERSON = "person"
+    IMPORT = "import"
+    ACCEPTED = "accepted suggestion"
+    BULK = "accepted in bulk"
+    CHECK = "spot check"
+
+
+# No model learns from a spot check, which scores it, or from its own guesses that nobody read.
+FOR_TRAINING = f"origin not in ('{Origin.BULK}', '{Origin.CHECK}')"
+IN_LIST = "in (select value from json_each(?))"
 
 
 @dataclass(frozen=True)
 class StoredText:
     id: int
     text: str
-    class_id: int | None
+    class_id: int
+    origin: str
+    confirmed: bool
 
 
 class Examples:
-    """A text is labelled once, however many rows hold it."""
+    """A text is labelled once, however many rows hold it. Its id never comes to mean another."""
 
     def __init__(self, db: Database) -> None:
-        self._db = db
+        self._db, self._history, self._classes = db, History(db), Classes(db)
 
-    def labelled(self) -> list[StoredText]:
-        """Oldest first."""
+    def for_training(self) -> list[StoredText]:
+        """Oldest label first."""
         rows = self._db.execute(
-            f"select texts.id, text, class_id from {CURRENT_LABELS} as current "
-            f"join texts on texts.id = current.text_id where {_IS_PRESENT} order by texts.id"
+            "select text_id, text, class_id, origin, confirmed from current_labels as label "
+            f"cross join present_texts as own on own.id = text_id where {FOR_TRAINING} "
+            "order by label.id"
         )
         return [StoredText(*row) for row in rows]
 
-    def unlabelled(self) -> list[str]:
-        rows = self._db.execute(
-            f"select text from texts where {_IS_PRESENT} "
-            f"and id not in (select text_id from {CURRENT_LABELS})"
+    def counts(self) -> dict[int, int]:
+        """Each class's number of examples."""
+        return dict.fromkeys(self._classes.names(), 0) | dict(
+            self._db.execute(
+                f"select class_id, count(*) from current_labels as label where {FOR_TRAINING} "
+                "and exists (select 1 from present_rows where text_id = label.text_id) "
+                "group by class_id"
+            )
         )
-        return [text for (text,) in rows]
 
-    def search(
-        self, containing: str = "", class_id: int | None = None, limit: int = 20, offset: int = 0
-    ) -> tuple[list[StoredText], int]:
-        """One page of the texts, newest first, and the number on all pages. Class 0 is no label."""
-        source = (
-            f"from texts left join {CURRENT_LABELS} as current on current.text_id = texts.id "
-            f"where {_IS_PRESENT} and instr(casefold(text), casefold(:containing)) "
-            "and (:class_id is null or coalesce(class_id, 0) = :class_id)"
+    def pool(self) -> dict[str, int]:
+        """What `pool_sample` would pick from the texts that are no examples, with their ids."""
+        return dict(
+            self._db.execute(
+                "select text, id from present_texts "
+                f"where id not in (select text_id from current_labels where {FOR_TRAINING}) "
+                "and id not in (select text_id from current_tests) "
+                "order by pool_order, text limit ?",
+                [MAX_POOL],
+            )
         )
-        values = {"containing": containing, "class_id": class_id, "limit": limit, "offset": offset}
-        page = (
-            f"select texts.id, text, class_id {source} "
-            "order by texts.id desc limit :limit offset :offset"
-        )
-        total = self._db.execute(f"select count(*) {source}", values).fetchone()[0]
-        return [StoredText(*row) for row in self._db.execute(page, values)], total
+
+    def newest(self) -> str:
+        sql = "select text from present_texts order by id desc limit 1"
+        return "".join(text for (text,) in self._db.execute(sql))
+
+    def in_pool_order(self) -> list[int]:
+        """Every text's id, in an order as good as random."""
+        return [i for (i,) in self._db.execute("select id from present_texts order by pool_order")]
+
+    def texts(self, ids: Iterable[int]) -> dict[int, str]:
+        """In the order of `ids`."""
+        sql = "select texts.id, text from json_each(?) cross join texts on texts.id = value"
+        return dict(self._db.execute(sql, [json.dumps(list(ids))]))
+
+    def ids(self, texts: Iterable[str]) -> dict[str, int]:
+        """New ones where need be. For use inside a transaction."""
+        wanted = dict.fromkeys(texts)
+        insert = "insert or ignore into texts (text, pool_order) values (?, ?)"
+        self._db.conn.executemany(insert, [(text, pool_order(text)) for text in wanted])
+        select, execute = "select id from texts where text = ?", self._db.conn.execute
+        return {text: execute(select, [text]).fetchone()[0] for text in wanted}
 
     def add(self, texts: Sequence[str], class_id: int) -> int:
         """Label texts that a person typed or pasted. Returns how many were new or changed class."""
         if not (stripped := [text.strip() for text in texts if text.strip()]):
             raise FstcError("There is no text to add. Type or paste at least one.")
-        changed = 0
         with transaction(self._db):
-            for text in stripped:
-                text_id = self.text_id(text)
-                if is_new := not self._is_present(text_id):
-                    self._db.execute("insert into rows (text_id) values (?)", [text_id])
-                changed += self.label(text_id, class_id) or is_new
-        return changed
-
-    def label(self, text_id: int, class_id: int, origin: str = "person") -> bool:
-        """Whether this changed anything."""
-        with transaction(self._db):
-            if self._class_of(text_id) == class_id:
-                return False
-            if not self._db.table("classes").count_where("id = ? and not deleted", [class_id]):
-                raise FstcError(
-                    "That class has been deleted. Restore it on the Classes page, or pick another."
+            ids = list(self.ids(stripped).values())
+            present, known = self._present(ids), self.labels_of(ids)
+            changed = [i for i in ids if i not in present or known.get(i, [0])[0] != class_id]
+            if changed:
+                summary = f"Added {self._quoted(changed)} to {self._classes.name_of(class_id)}"
+                action = self._history.record(summary)
+                self._db.conn.executemany(
+                    "insert into rows (text_id, made_by) values (?, ?)",
+                    [(text_id, action) for text_id in changed if text_id not in present],
                 )
-            self._db.execute("update labels set removed = 1 where text_id = ?", [text_id])
-            self._db.execute(
-                "insert into labels (text_id, class_id, origin) values (?, ?, ?)",
-                [text_id, class_id, origin],
-            )
-            return True
+                self.write_labels([(i, class_id) for i in changed], Origin.PERSON, action)
+        return len(changed)
 
-    def edit(self, text_id: int, text: str) -> None:
-        """Reword a text. Its label, its rows and the verdicts on its candidates stay with it."""
+    def label(
+        self,
+        classes: Mapping[int, int | None],
+        origin: Origin = Origin.PERSON,
+        *,
+        key: str | None = None,
+        confirmed: bool = False,
+    ) -> int:
+        """Give each text id its class, or with None take its label off. Returns the action."""
+        with transaction(self._db):
+            if len(self._present(classes)) < len(classes):
+                raise FstcError("A text was edited or deleted meanwhile, so nothing was labelled.")
+            names = [self._classes.name_of(id_) for id_ in set(classes.values()) if id_]
+            what = self._quoted(classes)
+            summary = f"Labelled {what} as {names[0]}" if len(names) == 1 else f"Labelled {what}"
+            summary = summary if names else f"Took the label off {what}"
+            note = "" if origin is Origin.PERSON else f" ({origin})"
+            action = self._history.record(summary + note, key)
+            self.write_labels(classes.items(), origin, action, confirmed=confirmed)
+        return action
+
+    def accept(self, suggested: Mapping[int, int], origin: Origin) -> tuple[int, int]:
+        """Only for texts that have no label by now. Returns the action and their number."""
+        with transaction(self._db):
+            known = self.labels_of(suggested)
+            if not (free := {i: class_id for i, class_id in suggested.items() if i not in known}):
+                raise FstcError("None of those texts is without a label and has a suggestion.")
+            return self.label(free, origin), len(free)
+
+    def write_labels(
+        self,
+        labels: Iterable[tuple[int, int | None]],
+        origin: Origin,
+        action: int,
+        *,
+        confirmed: bool = False,
+    ) -> None:
+        """A corrected spot check stays one, or the model's mistakes would leave its score."""
+        sql = "select text_id from current_labels where origin = ?"
+        checks = {text_id for (text_id,) in self._db.execute(sql, [Origin.CHECK])}
+        self._db.conn.executemany(
+            "insert into labels (text_id, class_id, origin, made_by, confirmed) "
+            "values (?, ?, ?, ?, ?)",
+            [
+                (i, class_id, Origin.CHECK if i in checks else origin, action, confirmed)
+                for i, class_id in labels
+            ],
+        )
+
+    def labels_of(self, ids: Iterable[int]) -> dict[int, tuple[int, Origin]]:
+        """The class and the origin of those that have a label."""
+        sql = f"select text_id, class_id, origin from current_labels where text_id {IN_LIST}"
+        rows = self._db.execute(sql, [json.dumps(list(ids))])
+        return {text_id: (class_id, Origin(origin)) for text_id, class_id, origin in rows}
+
+    def skip(self, text_id: int, key: str | None = None, *, in_check: bool = False) -> int:
+        with transaction(self._db):
+            action = self._history.record(f"Skipped {self._quoted([text_id])}", key)
+            self._db.execute("insert into skips values (?, ?, ?)", [text_id, action, in_check])
+        return action
+
+    def relabel_test(self, text_id: int, old: int, new: int) -> int:
+        with transaction(self._db):
+            rows = self._db.execute(
+                "update test_examples set class_id = ? where id in "
+                "(select id from current_tests where text_id = ? and class_id = ?) returning id",
+                [new, text_id, old],
+            )
+            ids, name = [id_ for (id_,) in rows.fetchall()], self._classes.name_of(new)
+            return self._history.record(
+                f"Labelled the test text {self._quoted([text_id])} as {name}",
+                moved=_moved("test_examples", "class_id", ids, old, new),
+            )
+
+    def edit(self, text_id: int, text: str) -> int:
+        """Reword a text. Its label, its rows and the verdicts on its candidates go with it."""
         if not (text := text.strip()):
             raise FstcError("A text cannot be empty. To remove it, delete it.")
         with transaction(self._db):
-            twin = self._db.execute("select id from texts where text = ?", [text]).fetchone()
-            if twin is None or twin[0] == text_id:
-                self._db.table("texts").update(text_id, {"text": text})
-                return
-            if self._is_present(twin[0]):
-                raise FstcError("The project already has that text. Delete one of the two instead.")
-            # The new wording is that of a deleted text, whose place this one takes.
-            self._db.execute("update labels set removed = 1 where text_id = ?", [twin[0]])
-            for table in ("rows", "labels", "reviews"):
-                self._db.execute(
-                    f"update or replace {table} set text_id = ? where text_id = ?",
-                    [twin[0], text_id],
-                )
-
-    def delete(self, text_id: int) -> list[int]:
-        """Returns the rows that held the text, for `restore`."""
-        with transaction(self._db):
-            sql = "update rows set deleted = 1 where text_id = ? and not deleted returning id"
-            return [row_id for (row_id,) in self._db.execute(sql, [text_id]).fetchall()]
-
-    def restore(self, row_ids: Sequence[int]) -> None:
-        with transaction(self._db):
-            self._db.conn.executemany(
-                "update rows set deleted = 0 where id = ?", [[id_] for id_ in row_ids]
+            new_id = self.ids([text])[text]
+            if self._present([new_id]):
+                raise FstcError("The project already has that text. Change it, or delete one.")
+            moved = self._db.execute(
+                "update rows set text_id = ? "
+                "where id in (select id from present_rows where text_id = ?) returning id",
+                [new_id, text_id],
             )
+            if not (ids := [id_ for (id_,) in moved.fetchall()]):
+                raise FstcError("That text was edited or deleted meanwhile. Look for it again.")
+            action = self._history.record(
+                f"Edited {self._quoted([text_id])}",
+                moved=_moved("rows", "text_id", ids, text_id, new_id),
+            )
+            class_id, origin = self.labels_of([text_id]).get(text_id, (None, Origin.PERSON))
+            self.write_labels([(new_id, class_id)], origin, action)
+            self._db.execute(
+                "insert or replace into reviews select ?, class_id, template, approved, "
+                "edited_template, edited_text from reviews where text_id = ?",
+                [new_id, text_id],
+            )
+        return action
 
-    def text_id(self, text: str) -> int:
-        """The text's id, new if need be. For use inside a transaction."""
-        self._db.conn.execute("insert or ignore into texts (text) values (?)", [text])
-        return int(
-            self._db.conn.execute("select id from texts where text = ?", [text]).fetchone()[0]
-        )
+    def delete(self, ids: Collection[int]) -> int:
+        with transaction(self._db):
+            action = self._history.record(f"Deleted {self._quoted(ids)}")
+            self._db.execute(
+                "update rows set removed_by = ? "
+                f"where id in (select id from present_rows where text_id {IN_LIST})",
+                [action, json.dumps(list(ids))],
+            )
+        return action
 
-    def _class_of(self, text_id: int) -> int | None:
-        sql = f"select class_id from {CURRENT_LABELS} where text_id = ?"
-        row = self._db.conn.execute(sql, [text_id]).fetchone()
-        return row[0] if row else None
+    def _present(self, ids: Iterable[int]) -> set[int]:
+        sql = f"select text_id from present_rows where text_id {IN_LIST}"
+        return {text_id for (text_id,) in self._db.execute(sql, [json.dumps(list(ids))])}
 
-    def _is_present(self, text_id: int) -> bool:
-        return bool(self._db.table("rows").count_where("text_id = ? and not deleted", [text_id]))
+    def _quoted(self, ids: Collection[int]) -> str:
+        if len(ids) != 1:
+            return f"{len(ids):,} texts"
+        text = " ".join("".join(self.texts(ids).values()).split())
+        return f"“{text[:_QUOTED_CHARACTERS]}{'…' * (len(text) > _QUOTED_CHARACTERS)}”"
+
+
+def _moved(table: str, column: str, ids: list[int], old: int, new: int) -> dict[str, object]:
+    return {"table": table, "column": column, "ids": ids, "old": old, "new": new}

@@ -95,6 +95,7 @@ class Jobs:
         job = self.get(job_id)
         with self._project.transaction():
             self._db.execute("delete from jobs where id = ?", [job_id])
+            self._project.predictions.forget(job_id)
         self.discard_files(job)
 
     def discard_files(self, job: Job) -> None:

@@ -18,17 +18,23 @@ class Reviews:
 
     def of(self, sources: Mapping[tuple[int, int], Example]) -> tuple[Review, ...]:
         """The verdicts on the given examples, which are keyed by text id and class id."""
-        return tuple(
-            Review(
-                sources[row["text_id"], row["class_id"]],
+        # A class's own verdict comes last, and so outranks that of one merged into it.
+        rows = self._db.query(
+            "select * from reviews join heirs using (class_id) "
+            "order by text_id, template, heir = class_id"
+        )
+        verdicts = {
+            (row["text_id"], row["template"]): Review(
+                sources[row["text_id"], row["heir"]],
                 Template(row["template"]),
                 bool(row["approved"]),
                 Template(row["edited_template"]) if row["edited_template"] else None,
                 row["edited_text"],
             )
-            for row in self._db.query("select * from reviews order by text_id, template")
-            if (row["text_id"], row["class_id"]) in sources
-        )
+            for row in rows
+            if (row["text_id"], row["heir"]) in sources
+        }
+        return tuple(verdicts.values())
 
     def save(
         self, reviews: Iterable[Review], class_ids: list[int], templates: tuple[Template, ...]
@@ -60,5 +66,6 @@ class Reviews:
         """Leave those classes' candidates to the selector again."""
         with transaction(self._db):
             self._db.conn.executemany(
-                "delete from reviews where class_id = ?", [[id_] for id_ in class_ids]
+                "delete from reviews where class_id in (select class_id from heirs where heir = ?)",
+                [[id_] for id_ in class_ids],
             )

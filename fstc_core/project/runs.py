@@ -59,6 +59,11 @@ class Runs:
     def get(self, run_id: int) -> Run:
         return Run(self.jobs.get(run_id), self.jobs.folder(Kind.TRAIN, run_id))
 
+    def finished(self, run_id: int | None) -> Run | None:
+        return next(
+            (r for r in self.all() if (r.job.id, r.job.status) == (run_id, Status.DONE)), None
+        )
+
     def in_use(self) -> Run | None:
         """The one that the person picked, or else the newest that finished."""
         finished = [run for run in self.all() if run.job.status is Status.DONE]

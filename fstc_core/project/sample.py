@@ -4,8 +4,8 @@ from pathlib import Path
 
 from fstc_core.files.classes import parse_classes
 from fstc_core.files.read import read_table
+from fstc_core.project.importing import import_table, import_test_table
 from fstc_core.project.store import Project, home_folder
-from fstc_core.project.transfer import import_table, import_test_table
 
 SAMPLE_NAME = "Sample news"
 

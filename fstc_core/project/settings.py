@@ -1,19 +1,19 @@
 """The choices that hold for a whole project."""
 
-import json
-from typing import Any
-
 from sqlite_utils import Database
 
-from fstc_core.project.database import transaction
+from fstc_core.project.database import JsonValues
 from fstc_core.task import Augmentation, Concepts, Template
+
+_USUAL_THRESHOLD = 0.8
 
 
 class Settings:
     """A value of None leaves the choice to fstc."""
 
     def __init__(self, db: Database) -> None:
-        self._db = db
+        values = JsonValues(db, "settings")
+        self._get, self._set = values.get, values.set
 
     @property
     def backbone(self) -> str | None:
@@ -63,12 +63,21 @@ class Settings:
     def chosen_run(self, run_id: int | None) -> None:
         self._set("chosen_run", run_id)
 
-    def _get(self, key: str) -> Any:
-        row = self._db.execute("select value from settings where key = ?", [key]).fetchone()
-        return json.loads(row[0]) if row else None
+    @property
+    def threshold(self) -> float:
+        """A model's label needs a look when its confidence is below this."""
+        threshold: float | None = self._get("threshold")
+        return _USUAL_THRESHOLD if threshold is None else threshold
 
-    def _set(self, key: str, value: Any) -> None:
-        with transaction(self._db):
-            self._db.execute(
-                "insert or replace into settings values (?, ?)", [key, json.dumps(value)]
-            )
+    @threshold.setter
+    def threshold(self, threshold: float) -> None:
+        self._set("threshold", threshold)
+
+    @property
+    def paused(self) -> bool:
+        """Whether to leave unread the texts beyond the pool's sample."""
+        return bool(self._get("paused"))
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._set("paused", paused)

@@ -14,9 +14,11 @@ from fstc_core.errors import FstcError
 from fstc_core.project import database
 from fstc_core.project.classes import Classes
 from fstc_core.project.examples import Examples
+from fstc_core.project.history import History
+from fstc_core.project.predictions import Predictions
 from fstc_core.project.reviews import Reviews
 from fstc_core.project.settings import Settings
-from fstc_core.task import Concepts, Example, Task, pool_sample
+from fstc_core.task import Concepts, Example, Task
 
 DATABASE = "project.db"
 
@@ -54,6 +56,10 @@ class Project:
         self.classes = Classes(self.db)
         self.examples = Examples(self.db)
         self.reviews = Reviews(self.db)
+        self.history = History(self.db)
+        self.predictions = Predictions(self.db)
+        # What the assistant has worked out. Losing it loses only time.
+        self.computed = database.JsonValues(self.db, "computed")
 
     @classmethod
     def create(cls, folder: Path) -> Self:
@@ -89,15 +95,17 @@ class Project:
     def transaction(self) -> AbstractContextManager[None]:
         return database.transaction(self.db)
 
+    def snapshot(self) -> AbstractContextManager[object]:
+        return database.snapshot(self.db)
+
     def task(self, *, with_pool: bool = True) -> Task:
         """Everything that a method learns from, as it stands. Test texts stay out of the pool."""
-        with database.snapshot(self.db):
+        with self.snapshot():
             classes = self.classes.all()
             labels = {stored.id: label for label, stored in enumerate(classes)}
             sources = {
                 (stored.id, stored.class_id): Example(stored.text, labels[stored.class_id])
-                for stored in self.examples.labelled()
-                if stored.class_id
+                for stored in self.examples.for_training()
             }
             return Task(
                 tuple(stored.spec for stored in classes),
@@ -105,19 +113,28 @@ class Project:
                 self.settings.template,
                 self.settings.augmentation,
                 self.reviews.of(sources),
-                self._pool() if with_pool else (),
+                tuple(self.examples.pool()) if with_pool else (),
                 self.settings.concepts,
             )
 
-    def _pool(self) -> tuple[str, ...]:
-        return pool_sample(self.examples.unlabelled(), (e.text for e in self.test_examples()))
-
     def test_examples(self) -> tuple[Example, ...]:
-        labels = {stored.id: label for label, stored in enumerate(self.classes.all())}
-        rows = self.db.execute("select text, class_id from test_examples order by id")
-        return tuple(
-            Example(text, labels[class_id]) for text, class_id in rows if class_id in labels
-        )
+        labels = {class_id: label for label, class_id in enumerate(self.classes.names())}
+        rows = self.db.execute("select text, class_id from current_tests order by id")
+        return tuple(Example(text, labels[class_id]) for text, class_id in rows)
+
+    def stamp(self) -> int:
+        """Changes whenever a text, a label or anything else that a model learns from does."""
+        counts = self.db.execute(
+            "select state, count(*), max(id) from actions group by state "
+            "union all select total(text_id), count(*), total(class_id * id) from test_examples"
+        ).fetchall()
+        choices = (self.classes.all(), self.settings.template, self.settings.backbone)
+        return digest(counts, choices)
+
+
+def digest(*values: object) -> int:
+    """A number that SQLite can hold, and that other values would not give."""
+    return int.from_bytes(hashlib.sha256(repr(values).encode()).digest()[:6])
 
 
 def fingerprint(task: Task, backbone: str | None, method: str) -> str:

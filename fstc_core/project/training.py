@@ -27,7 +27,9 @@ def train_run(project: Project, job: Job, reporter: Reporter) -> None:
     from fstc_core.evaluation.scores import score
     from fstc_core.lm.device import pick_device
 
-    task, backbone, method = project.task(), project.settings.backbone, job.request["method"]
+    with project.snapshot():
+        task, class_ids = project.task(), list(project.classes.names())
+    backbone, method = project.settings.backbone, job.request["method"]
     task.check(needs_examples=method == "amlda")
     # The model that the words and candidates were shown for, whichever device trains it.
     name = backbone or pick_device().default_backbone
@@ -42,6 +44,7 @@ def train_run(project: Project, job: Job, reporter: Reporter) -> None:
     reporter.note(
         device=str(pick_device(classifier.device)),
         fingerprint=fingerprint(task, backbone, method),
+        class_ids=class_ids,
         basis=trial.basis,
         examples=len(task.examples),
         pool=len(task.pool),

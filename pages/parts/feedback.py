@@ -8,6 +8,7 @@ import streamlit as st
 
 from fstc_core.errors import FstcError
 from fstc_core.progress import Progress
+from fstc_core.project.assistance import Activity
 from fstc_core.project.jobs import Job, Jobs, Status
 from pages.parts.markup import literal
 
@@ -23,9 +24,14 @@ def errors_shown() -> Iterator[None]:
 
 def done(notice: object = "", *, clear: str = "") -> None:
     """Redraw the page after a change, emptying the inputs keyed with `fresh(clear)`."""
-    st.session_state["notice"] = str(notice)
+    notify(notice)
     st.session_state[f"cleared {clear}"] = st.session_state.get(f"cleared {clear}", 0) + 1
     st.rerun()
+
+
+def notify(notice: object) -> None:
+    """Shown with the next drawing of the page."""
+    st.session_state["notice"] = str(notice)
 
 
 def fresh(name: str) -> str:
@@ -65,6 +71,12 @@ def job_status(jobs: Jobs, job: Job) -> None:
         st.error(literal(job.error))
     elif job.status is Status.CANCELLED:
         st.info("This was cancelled.")
+
+
+def worded(activity: Activity) -> str:
+    done = f": {activity.fraction:.0%}" if activity.fraction else "…"
+    left = f", about {duration(activity.seconds_left)} left" if activity.seconds_left else ""
+    return "" if activity.error else f"{activity.stage}{done}{left}"
 
 
 def duration(seconds: float) -> str:

@@ -52,8 +52,7 @@ def template_settings(project: Project) -> None:
             if choice != _OWN
             else st.text_input("Your template", saved.pattern if saved else "{text} It was {mask}.")
         )
-        newest, _ = project.examples.search(limit=1)
-        text = st.text_area("A text to try it on", newest[0].text if newest else "", height=68)
+        text = st.text_area("A text to try it on", project.examples.newest(), height=68)
         with st.container(horizontal=True):
             previews = st.form_submit_button("Preview")
             saves = choice == _OWN and st.form_submit_button("Use this template", type="primary")

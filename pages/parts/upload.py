@@ -14,19 +14,28 @@ _PREVIEW_ROWS = 5
 
 @dataclass(frozen=True)
 class Upload:
+    id: str
     data: bytes
     table: Table
     text_column: str
     label_column: str | None
 
 
-def table_upload(label: str, key: str, *, with_labels: bool) -> Upload | None:
+def table_upload(
+    label: str, key: str, *, with_labels: bool, or_pasted: bool = False
+) -> Upload | None:
     """None until there is a file and its column of texts is known."""
-    if (file := st.file_uploader(label, type=list(READABLE), key=key)) is None:
+    slot = f"parsed {label}"
+    if file := st.file_uploader(label, key=key, help=f"Reads {', '.join(READABLE)} and fastText."):
+        source, data, name = file.file_id, file.getvalue(), file.name
+    elif or_pasted and (pasted := _pasted(key)).strip():
+        source, data, name = str(hash(pasted)), pasted.encode("utf-8-sig"), "pasted.txt"
+    else:
+        st.session_state.pop(slot, None)
         return None
     # Parsed once a file, not at every click.
-    if st.session_state.get(slot := f"parsed {label}", ("",))[0] != file.file_id:
-        st.session_state[slot] = (file.file_id, parse_table(file.getvalue(), file.name))
+    if st.session_state.get(slot, ("",))[0] != source:
+        st.session_state[slot] = (source, parse_table(data, name))
     table: Table = st.session_state[slot][1]
 
     text_guess = label_guess = None
@@ -41,7 +50,7 @@ def table_upload(label: str, key: str, *, with_labels: bool) -> Upload | None:
             range(len(options)),
             0 if guess is None else options.index(guess, 1),
             options.__getitem__,
-            key=f"{title} {file.file_id}",
+            key=f"{title} {source}",
         )
         return options[index] if index else None
 
@@ -56,6 +65,11 @@ def table_upload(label: str, key: str, *, with_labels: bool) -> Upload | None:
     }
     st.dataframe(preview, hide_index=True)
     st.caption(f"{len(table.rows):,} rows")
-    return (
-        None if text_column is None else Upload(file.getvalue(), table, text_column, label_column)
-    )
+    return None if text_column is None else Upload(source, data, table, text_column, label_column)
+
+
+def _pasted(key: str) -> str:
+    with st.form(f"pasted {key}", border=False):
+        text = st.text_area("Or paste texts, one a line, or cells from a spreadsheet", height=100)
+        st.form_submit_button("Preview")
+    return text

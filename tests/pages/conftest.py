@@ -13,14 +13,17 @@ def entry():
 class Screen:
     """A page as AppTest sees it, with widgets found by their labels."""
 
-    def __init__(self, title, project):
+    def __init__(self, title, project, tab=None):
         self.app = AppTest.from_function(entry, default_timeout=120)
         self.app.session_state["project"] = project and project.name
         self.app.run()
         self.app.switch_page(str(navigation.PAGES / f"{title.lower()}.py"))
+        self.title, self.tab = title, tab
         self.run()
 
     def run(self):
+        if self.tab:
+            self.app.session_state[f"{self.title} tab"] = self.tab
         self.app.run()
         assert not self.app.exception
         return self

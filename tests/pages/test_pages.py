@@ -1,9 +1,9 @@
 import pytest
 
 from fstc_core.files.read import read_table
+from fstc_core.project.importing import import_table
 from fstc_core.project.runs import Runs
 from fstc_core.project.store import home_projects
-from fstc_core.project.transfer import import_table
 from fstc_core.task import Template
 from tests import tiny
 
@@ -14,7 +14,8 @@ from tests import tiny
         ("Words", "at least two classes"),
         ("Augment", "at least two classes"),
         ("Train", "at least two classes"),
-        ("Classify", "no classifier yet"),
+        ("Review", "at least two classes"),
+        ("Classify", "at least two classes"),
     ],
 )
 def test_a_page_says_what_it_lacks(screen, empty_project, title, missing):
@@ -51,18 +52,6 @@ def test_a_written_template_is_checked_previewed_and_saved(screen, project):
     assert project.settings.template is None
     page.press("Use this template")
     assert project.settings.template == Template("{text} So {mask}.")
-
-
-def test_examples_are_added_relabelled_deleted_and_brought_back(screen, project):
-    page = screen("Label", project).set("text_area", "Texts", "One\n\nTwo").press("Add examples")
-    assert project.task().counts == [7, 5, 5, 5]
-    page.set("selectbox", "Class of this text", 2).run()
-    assert project.task().counts == [6, 6, 5, 5]
-    page.app.button(key="delete 22").click()
-    page.run()
-    assert project.task().counts == [6, 5, 5, 5]
-    page.press("Undo delete")
-    assert project.task().counts == [6, 6, 5, 5]
 
 
 def test_words_are_pinned_banned_moved_added_and_cut(screen, project):

@@ -8,9 +8,9 @@ import pytest
 from fstc_core import FewShotClassifier, FstcError
 from fstc_core.files.read import read_table
 from fstc_core.project.classifying import classified_table, start_classifying
+from fstc_core.project.importing import import_table, import_test_table
 from fstc_core.project.jobs import Status
 from fstc_core.project.runs import Runs
-from fstc_core.project.transfer import import_table, import_test_table
 from fstc_core.task import Concepts
 from tests import tiny
 

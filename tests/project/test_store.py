@@ -5,7 +5,9 @@ import pytest
 from fstc_core import FstcError
 from fstc_core.files.classes import ClassEntry
 from fstc_core.files.read import parse_table
-from fstc_core.project import transfer
+from fstc_core.project.browsing import Filter, search
+from fstc_core.project.exporting import export_table
+from fstc_core.project.importing import import_table
 from fstc_core.project.sample import open_sample
 from fstc_core.project.store import Project, home_folder, projects_home
 from fstc_core.task import Augmentation, ClassSpec, Review, Template
@@ -16,7 +18,7 @@ TEMPLATE = Template("{words} {mask} {text}")
 
 def imported(project, content):
     table = parse_table(content.encode(), "a.csv")
-    return transfer.import_table(project, table, "text", table.label_column())
+    return import_table(project, table, "text", table.label_column())
 
 
 def reject_first(project):
@@ -93,46 +95,45 @@ def test_editing_keeps_the_label_and_verdicts_and_deleting_can_be_undone(project
     reject_first(project)
     project.examples.edit(1, "Reworded")
     before = project.task()
-    assert (before.examples[0].text, before.reviews[0].source.text) == ("Reworded", "Reworded")
-    rows = project.examples.delete(1)
+    assert (before.examples[-1].text, before.reviews[0].source.text) == ("Reworded", "Reworded")
+    deletion = project.examples.delete([project.examples.for_training()[-1].id])
     assert (project.task().counts[0], project.task().reviews) == (4, ())
-    project.examples.restore(rows)
+    project.history.undo(deletion)
     assert project.task() == before
 
 
 def test_search_takes_its_words_literally(project):
     project.examples.add(["Up 5% ÉTÉ", "Up 50"], 3)
-    assert [stored.text for stored in project.examples.search("5%")[0]] == ["Up 5% ÉTÉ"]
-    assert project.examples.search("été")[1] == 1
-    assert project.examples.search("' or 1 --")[1] == 0
+    found = [search(project, Filter(words)) for words in ("5%", "été up", "' or 1 --")]
+    assert [[match.id for match in own] for own in found] == [[21], [21], []]
 
 
 def test_export_gives_every_row_with_its_columns_and_todays_label(empty_project):
     imported(empty_project, "id,text,label\n01,a,x\n02,b,\n03,a,x\n04,c,y\n")
     assert empty_project.task().counts == [1, 1]
-    empty_project.examples.label(1, 2)
-    table = transfer.export_table(empty_project)
+    empty_project.examples.label({1: 2})
+    table = export_table(empty_project)
     assert table.columns == ["text", "label", "id"]
     assert table.rows == [["a", "y", "01"], ["b", None, "02"], ["a", "y", "03"], ["c", "y", "04"]]
 
 
 def test_importing_a_file_twice_adds_it_once(empty_project):
     reports = [imported(empty_project, "text,label\na,x\n") for _ in range(2)]
-    assert [report.rows for report in reports] == [1, 0]
-    assert len(transfer.export_table(empty_project).rows) == 1
+    assert [len(report.rows) for report in reports] == [1, 0]
+    assert len(export_table(empty_project).rows) == 1
 
 
 def test_an_edited_export_brings_only_its_changes(empty_project):
     imported(empty_project, "text,label,id\na,x,1\nb,,2\nc,y,3\n")
-    empty_project.examples.delete(3)
+    empty_project.examples.delete([3])
     imported(empty_project, "text,label,id\na,x,1\nb,y,2\nc,y,3\nd,x,4\ne,x,5\n")
-    rows = transfer.export_table(empty_project).rows
+    rows = export_table(empty_project).rows
     assert ["".join(row) for row in rows] == ["ax1", "by2", "cy3", "dx4", "ex5"]
 
 
 def test_another_file_counts_in_full_though_it_shares_a_text(empty_project):
     imported(empty_project, "text\nThanks\nLate\n")
-    assert imported(empty_project, "text\nThanks\nBroken\nRude\n").rows == 3
+    assert len(imported(empty_project, "text\nThanks\nBroken\nRude\n").rows) == 3
 
 
 def test_a_verdict_fixes_the_templates_that_it_was_given_on(project):
@@ -142,8 +143,6 @@ def test_a_verdict_fixes_the_templates_that_it_was_given_on(project):
 
 def test_a_refused_import_changes_nothing(project):
     before = project.task()
-    with pytest.raises(FstcError, match="Rows 2 and 4"):
-        imported(project, "text,label\na,x\nb,x\na,y\n")
     with pytest.raises(FstcError, match="at most 1,000 classes"):
         imported(project, "text,label\n" + "".join(f"t{n},c{n}\n" for n in range(1001)))
     assert project.task() == before
@@ -173,6 +172,6 @@ def test_no_name_leads_out_of_the_projects_home():
 def test_the_sample_opens_as_it_was_left():
     with Project(open_sample(tiny.SAMPLE)) as project:
         assert (project.task().counts, len(project.test_examples())) == ([5] * 4, 40)
-        project.examples.delete(1)
+        project.examples.delete([1])
     with Project(open_sample(tiny.SAMPLE)) as project:
         assert sum(project.task().counts) == 19

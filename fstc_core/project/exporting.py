@@ -1,0 +1,72 @@
+"""A project's rows as a table: with people's labels alone, or with a model's for the rest."""
+
+import json
+from typing import Any
+
+from fstc_core.errors import FstcError
+from fstc_core.files.table import Table, unused_name
+from fstc_core.project.examples import Origin
+from fstc_core.project.predictions import PREDICTED
+from fstc_core.project.store import Project
+
+SOURCE = "label_source"
+ADDED_COLUMNS = (SOURCE, "confidence", "needs_review")
+BY_MODEL = ("model", Origin.BULK)
+
+
+def export_table(project: Project) -> Table:
+    """Every row in the order it came: its text, its label, then the columns it came with."""
+    return _table(project, _records(project, None))
+
+
+def final_table(project: Project, run_id: int) -> Table:
+    """Each row with one label: the person's, or else the run's, which has read every text."""
+    records, threshold = _records(project, run_id), project.settings.threshold
+    added: list[tuple[str, float | None, bool]] = []
+    for record in records:
+        if record["label"] is None:
+            if record["predicted"] is None:
+                raise FstcError(
+                    f"Run {run_id} has no class for some texts: it has not read them yet, or its "
+                    "class has been deleted. Let it finish, or train again."
+                )
+            record |= {"label": record["predicted"], "origin": BY_MODEL[0]}
+        agrees, sure = record["label"] == record["predicted"], record["confidence"] or 0.0
+        if record["origin"] in BY_MODEL:
+            added.append(
+                (
+                    record["origin"],
+                    round(sure, 4) if agrees else None,
+                    not agrees or sure < threshold,
+                )
+            )
+        else:
+            added.append((record["origin"], None, False))
+    columns = {name: [cells[index] for cells in added] for index, name in enumerate(ADDED_COLUMNS)}
+    return _table(project, records).with_columns(columns)
+
+
+def _records(project: Project, run_id: int | None) -> list[dict[str, Any]]:
+    return list(
+        project.db.query(
+            "select text, columns, label.name as label, origin, classes.name as predicted, "
+            "confidence from present_rows as own join texts on texts.id = own.text_id "
+            "left join current_labels as label on label.text_id = own.text_id "
+            f"left join {PREDICTED} as guess on guess.text_id = own.text_id "
+            "left join classes on classes.id = guess.class_id order by own.id",
+            {"model": run_id},
+        )
+    )
+
+
+def _table(project: Project, records: list[dict[str, Any]]) -> Table:
+    cells = [json.loads(record["columns"]) for record in records]
+    others = list(dict.fromkeys(name for own in cells for name in own))
+    names = ["text", "label"]
+    for name in others:
+        names.append(unused_name(name, names))
+    rows = [
+        [record["text"], record["label"], *map(own.get, others)]
+        for record, own in zip(records, cells, strict=True)
+    ]
+    return Table(project.name, names, rows)
