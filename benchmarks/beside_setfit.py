@@ -14,7 +14,15 @@ from typing import Any
 
 import click
 
-from benchmarks.data import ENGLISH_SETS, RESULTS, TEST_ROWS, Split, append_result, stored_results
+from benchmarks.data import (
+    ENGLISH_SETS,
+    RESULTS,
+    TEST_ROWS,
+    Split,
+    append_result,
+    is_stored,
+    stored_results,
+)
 from benchmarks.timing import afresh, timed
 from fstc_core import FewShotClassifier
 from fstc_core.instant.fitting import fit_instant
@@ -84,7 +92,7 @@ def main(data: Path, setfit_python: Path, datasets: tuple[str, ...], out: Path) 
             sides["refit"] = (refit, train)
         for method, work in sides.items():
             case = {"dataset": dataset, "method": method}
-            if not any(case.items() <= result.items() for result in stored_results(out)):
+            if not is_stored(out, case):
                 append_result(out, case | {k: round(v, 4) for k, v in afresh(*work).items()})
     for result in stored_results(out):
         click.echo(json.dumps(result))

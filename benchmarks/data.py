@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import click
+
 from fstc_core.evaluation.scores import score
 from fstc_core.files.read import read_table
 from fstc_core.task import ClassSpec, Example, Task
@@ -16,6 +18,10 @@ TEST_ROWS = 1000
 ENGLISH_SETS = (
     *("ag_news", "dbpedia", "sst2", "imdb", "amazon_polarity"),
     *("trec6", "tweeteval_emotion", "sms_spam", "banking77"),
+)
+
+cache_option = click.option(
+    "--cache", type=click.Path(path_type=Path), help="A file to keep encoded texts in."
 )
 
 
@@ -56,6 +62,10 @@ class Split:
 
 def stored_results(path: Path) -> list[dict[str, Any]]:
     return list(map(json.loads, path.read_text().splitlines() if path.exists() else []))
+
+
+def is_stored(path: Path, case: dict[str, Any]) -> bool:
+    return any(case.items() <= result.items() for result in stored_results(path))
 
 
 def append_result(path: Path, result: dict[str, Any]) -> None:

@@ -17,7 +17,16 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks import beside_setfit
-from benchmarks.data import ENGLISH_SETS, RESULTS, TEST_ROWS, Split, append_result, stored_results
+from benchmarks.data import (
+    ENGLISH_SETS,
+    RESULTS,
+    TEST_ROWS,
+    Split,
+    append_result,
+    cache_option,
+    is_stored,
+    stored_results,
+)
 from fstc_core import FewShotClassifier, decision
 from fstc_core.instant.model import InstantModel
 from fstc_core.lm.backbone import SentenceBackbone
@@ -116,7 +125,7 @@ def table(results: list[dict[str, Any]], figure: str) -> str:
 @click.option("--dataset", "datasets", multiple=True, default=ENGLISH_SETS)
 @click.option("--only", default="", help="The cases whose name matches this regular expression.")
 @click.option("--seed", "seeds", multiple=True, type=int, default=tuple(range(5)))
-@click.option("--cache", type=click.Path(path_type=Path), help="A file to keep encoded texts in.")
+@cache_option
 @click.option("--out", type=click.Path(path_type=Path), default=RESULTS / "few_shot.jsonl")
 def main(
     data: Path,
@@ -129,8 +138,7 @@ def main(
     with TemporaryDirectory() as scratch:
         for dataset, seed, case in product(datasets, seeds, CASES):
             line = {"case": str(case), "dataset": dataset, "seed": seed}
-            is_stored = any(line.items() <= result.items() for result in stored_results(out))
-            if dataset in case.datasets and re.search(only, str(case)) and not is_stored:
+            if dataset in case.datasets and re.search(only, str(case)) and not is_stored(out, line):
                 figures = measure(case, data / dataset, seed, cache or Path(scratch) / "cache.db")
                 append_result(out, line | figures)
                 click.echo(line | figures, err=True)

@@ -32,39 +32,6 @@ def learning_curve(curve: Sequence[CurvePoint], basis: str) -> go.Figure:
     return figure.update_yaxes(tickformat=".0%")
 
 
-def clickable_matrix(
-    counts: Sequence[Sequence[int]], classes: Sequence[str], title: str
-) -> go.Figure:
-    """A heatmap sends no selection, so each cell that has texts gets an unseen point."""
-    figure = charts.confusion_matrix(counts, classes, title)
-    cells = [(x, y, count) for y, row in enumerate(counts) for x, count in enumerate(row) if count]
-    # By its row's share, or the mix-ups would all be too pale beside the diagonal.
-    shades = [[(count / max(sum(row), 1)) ** 0.5 for count in row] for row in counts]
-    is_small = figure.data[0].texttemplate is not None
-    figure.update_traces(z=shades, zmax=1.3, hoverinfo="skip", hovertemplate=None, xgap=1, ygap=1)
-    if is_small:
-        figure.update_traces(
-            text=[[n or "" for n in row] for row in counts], texttemplate="%{text}"
-        )
-    figure.add_scatter(
-        x=[x for x, _, _ in cells],
-        y=[y for _, y, _ in cells],
-        text=[
-            f"{n} of {plain(classes[y], 60)} taken for {plain(classes[x], 60)}" for x, y, n in cells
-        ],
-        mode="markers",
-        marker={"size": 26 if is_small else 10, "symbol": "square", "color": "rgba(0,0,0,0)"},
-        hoverinfo="text",
-    )
-    edges, size = [-0.5, len(classes) - 0.5], 12 if is_small else 10
-    figure.update_xaxes(range=edges, fixedrange=True, tickfont_size=size)
-    figure.update_yaxes(autorange=False, range=edges[::-1], fixedrange=True, tickfont_size=size)
-    height = (230 if len(classes) > 6 else 150) + (30 if is_small else 14) * max(len(classes), 6)
-    return figure.update_layout(
-        height=height, margin_t=40, hoverdistance=80 if len(classes) <= 6 else 20
-    )
-
-
 def threshold_curves(
     steps: Sequence[float],
     coverage: Sequence[float],
@@ -93,7 +60,9 @@ def threshold_curves(
 def share_bars(names: Sequence[str], shares: Sequence[Estimate]) -> go.Figure:
     values = {name: share.value for name, share in zip(names, shares, strict=True)}
     figure = charts.class_bars(values, "Each class's share of all rows", "Share", ".1%")
-    figure.update_traces(error_x=_whiskers(shares), textposition="inside", insidetextanchor="start")
+    figure.update_traces(error_x=_whiskers(shares), texttemplate=None)
+    worded = [f"{plain(name)}  {share}" for name, share in zip(names, shares, strict=True)]
+    figure.update_yaxes(ticktext=worded).update_layout(margin_t=40)
     return figure.update_xaxes(showticklabels=True, tickformat=".0%")
 
 
@@ -104,15 +73,16 @@ def shares_by_group(
     column: str,
 ) -> go.Figure:
     figure = go.Figure()
-    for label in labels:
+    for place, label in enumerate(labels):
         own = [shares[label] for shares in groups.values()]
         figure.add_bar(
             y=[share.value for share in own],
             error_y=_whiskers(own) | {"width": 0},
             name=plain(names[label]),
-            marker_color=class_colour(label),
+            marker_color=class_colour(place),  # many classes would share their own colours
             hovertemplate="%{y:.1%}",
         )
-    title = "Shares in each group" + " (the largest classes)" * (len(labels) < len(names))
-    laid_out(figure, title, plain(column), "Share of the group's rows", 400)
+    laid_out(figure, "Shares in each group", plain(column), "Share of the group's rows", 400)
+    legend = {"orientation": "v", "x": 1, "y": 1, "yanchor": "top"}
+    figure.update_layout(legend=legend, showlegend=True, margin_t=40)
     return figure.update_xaxes(**ticks(list(groups))).update_yaxes(tickformat=".0%")

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fstc_core import decision
@@ -21,6 +21,14 @@ class Outcome:
     scored: tuple[Example, ...]
     chances: decision.Matrix
 
+    def doubts(self) -> dict[Example, float]:
+        """The examples that the model disagrees with, and the chance that it gives their label.
+
+        That chance finds wrong labels better than its confidence in another class does.
+        """
+        pairs = zip(self.scored, self.chances, strict=True)
+        return {e: float(own[e.label]) for e, own in pairs if own.argmax() != e.label}
+
 
 def outcomes(live: LiveModel, trials: Sequence[Trial], share: float = 1) -> Iterator[Outcome]:
     """Of each trial in turn, through the live model's views, from a share of its examples."""
@@ -29,6 +37,12 @@ def outcomes(live: LiveModel, trials: Sequence[Trial], share: float = 1) -> Iter
         model = fit_instant(live.networks, replace(task, pool=live.task.pool), views=live.views)
         chances = model.cached_probabilities([example.text for example in trial.scored])
         yield Outcome(len(task.examples), trial.scored, chances)
+
+
+def suspects(held_out: Iterable[Outcome]) -> list[Example]:
+    """The most suspicious first."""
+    doubts = {example: chance for each in held_out for example, chance in each.doubts().items()}
+    return sorted(doubts, key=doubts.__getitem__)
 
 
 def _earliest(task: Task, share: float) -> Task:

@@ -11,8 +11,8 @@ from fstc_core.decision import Matrix
 LEVEL = 0.9
 TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
 _DRAWS = 2000
-# Imagined texts, half right and half wrong, or a short run without a mistake would look certain.
-_IMAGINED_TEXTS = 1.0
+# Macro-F1 counts a class of which few texts were drawn, or none, as much as any other.
+_IMAGINED_PER_CLASS = 1.5
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,9 @@ class Estimate:
     value: float
     low: float
     high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.0%} ({self.low:.0%} to {self.high:.0%})"
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,6 @@ def quality(confusion: Sequence[Sequence[int]]) -> Quality:
     right, actual, predicted = counts.diagonal(), counts.sum(1), counts.sum(0)
     occurs = actual + predicted > 0
     seen = (right[None, occurs], actual[None, occurs], predicted[None, occurs])
-    drawn = _resampled(counts[np.ix_(occurs, occurs)])
 
     def estimate(value: Matrix, draws: Matrix) -> Estimate:
         low, high = np.quantile(draws, TAILS)
@@ -59,19 +61,23 @@ def quality(confusion: Sequence[Sequence[int]]) -> Quality:
 
     return Quality(
         proportion(int(right.sum()), int(counts.sum())),
-        estimate(_macro_f1(*seen), _macro_f1(*drawn)),
-        estimate(_kappa(*seen), _kappa(*drawn)) if occurs.sum() > 1 else None,
+        estimate(_macro_f1(*seen), _macro_f1(*_resampled(counts, _IMAGINED_PER_CLASS))),
+        estimate(_kappa(*seen), _kappa(*_resampled(counts, 0))) if occurs.sum() > 1 else None,
         each(predicted),
         each(actual),
     )
 
 
-def _resampled(counts: Matrix) -> tuple[Matrix, Matrix, Matrix]:
-    """Rubin's Bayesian bootstrap: each class's right, actual and predicted, [draws, classes]."""
-    rng, classes = np.random.default_rng(0), len(counts)
-    share = _IMAGINED_TEXTS / 2 / classes
-    right = rng.gamma(counts.diagonal() + share, size=(_DRAWS, classes))
-    missed = rng.gamma(share, size=(_DRAWS, classes))
+def _resampled(counts: Matrix, imagined: float) -> tuple[Matrix, Matrix, Matrix]:
+    """Rubin's Bayesian bootstrap: each class's right, actual and predicted, [draws, classes].
+
+    Half a right and half a wrong text are shared out, or a short run with no mistake would look
+    certain. Each class also gets `imagined` texts, on which the model does as it does overall.
+    """
+    rng, shape, hits = np.random.default_rng(0), (_DRAWS, len(counts)), counts.trace()
+    overall = rng.beta(hits + 1, counts.sum() - hits + 1, size=(_DRAWS, 1))
+    right = rng.gamma(counts.diagonal() + imagined * overall + 0.5 / len(counts))
+    missed = rng.gamma(imagined * (1 - overall) + 0.5 / len(counts), size=shape)
     actual, predicted = right + missed, right + np.roll(missed, 1, axis=1)
     for true, taken_for in np.argwhere(counts):
         if true != taken_for:

@@ -24,11 +24,6 @@ def confusion(judged: Sequence[Judged], classes: Sequence[int]) -> list[list[int
     return [[cells[label, predicted] for predicted in classes] for label in classes]
 
 
-def suspects(judged: Sequence[Judged]) -> list[Judged]:
-    """The labels that the model disagrees with, those where it is surest first."""
-    return sorted((each for each in judged if not each.is_right), key=lambda e: -e.confidence)
-
-
 def accuracy_from(judged: Sequence[Judged], threshold: float) -> Estimate | None:
     """On the texts of which the model is at least that sure, if there are any."""
     kept = [each.is_right for each in judged if each.confidence >= threshold]

@@ -12,7 +12,9 @@ from fstc_core.evaluation.intervals import TAILS, Estimate
 NONE = -1
 # How many checked rows a belief is worth: the model's own confidence, and for one group, what
 # the other groups' checks showed. A model can err quite otherwise in one group than in the rest.
-_FAITH_IN_MODEL, _FAITH_IN_OTHERS = 3.0, 6.0
+_FAITH_IN_MODEL, _FAITH_IN_OTHERS = 2.0, 2.0
+# A class of which the model is all but certain would otherwise leave no room for its errors.
+_DOUBT = 0.1
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,9 @@ def class_shares(rows: Rows, classes: int, others: Rows | None = None) -> list[E
 def _own_belief(rows: Rows, sizes: NDArray[np.int_]) -> Matrix:
     """[predicted, true]: right as often as it is sure, and wrong towards the larger classes."""
     classes = len(sizes)
-    # One imagined row, half sure, keeps any belief short of certainty.
-    sure = (np.bincount(rows.predicted, rows.confidence, classes) + 0.5) / (sizes + 1)
+    sure = (
+        (1 - _DOUBT) * (np.bincount(rows.predicted, rows.confidence, classes) + 0.5) / (sizes + 1)
+    )
     others = (sizes + sizes.mean()) * (1 - np.eye(classes))
     belief: Matrix = np.diag(sure) + (1 - sure[:, None]) * others / others.sum(1, keepdims=True)
     return belief

@@ -96,7 +96,7 @@ def _kept(record: Record, key: str) -> Record:
 
 
 def _metadata(record: Record, key: str) -> Record:
-    return found if isinstance(found := record.get(key), dict) else {}
+    return dict(record[key]) if isinstance(record.get(key), dict) else {}
 
 
 def _listed(value: Any) -> list[Any]:

@@ -1,4 +1,7 @@
-"""Which texts to ask a person about."""
+"""Which texts to ask a person about: those that stand for the most of what is still in doubt.
+
+It follows Uncertainty Herding (arXiv 2412.20644), with a lean to rare classes.
+"""
 
 from collections.abc import Sequence
 
@@ -8,33 +11,37 @@ from torch.nn.functional import normalize
 
 from fstc_core.instant.signals import side_by_side
 
-P = dict(power=2.0, rare=0.5, ramp=2.0, sharp=1.0, own=0.0, kind=0)
+# With this many examples a class, the model's doubts count for half of what they will.
+_EXAMPLES_TO_HEED = 2.0
+_LEAN_TO_RARE = 2.0
 
 
 def pick(
     states: Sequence[Tensor], counts: Sequence[int], chances: Tensor | None, count: int
 ) -> list[int]:
+    """Places in the pool, best first.
+
+    Each view's `states` are the examples', then the pool's. `counts` are each class's examples,
+    and `chances` the model's for the pool, if there is a model yet.
+    """
     known = sum(counts)
     points = normalize(side_by_side(states, 1.0)[0], dim=1)
-    likeness = (points[known:] @ points.T).clamp_(min=0).pow_(P["power"])
+    likeness = (points[known:] @ points.T).clamp_(min=0).square_()
     covered = likeness[:, :known].amax(1) if known else torch.zeros(len(likeness))
-    likeness = likeness[:, known:]
-    need, worth = torch.ones(len(likeness)), torch.ones(len(likeness))
-    sizes = torch.tensor(counts).float()
+    likeness, sizes = likeness[:, known:], torch.tensor(counts).float()
+
+    doubt = torch.ones(len(likeness))
     if chances is not None:
-        top = chances.topk(2).values
-        doubt = 1 - top[:, 0] + top[:, 1]
-        ramp = known / (known + P["ramp"] * len(counts))
-        need = doubt ** (P["sharp"] * ramp)
-        worth = doubt ** (P["own"] * ramp)
-    picked = []
+        best, second = chances.topk(2).values.T
+        doubt = (1 - best + second) ** (known / (known + _EXAMPLES_TO_HEED * len(counts)))
+    picked: list[int] = []
     for _ in range(min(count, len(likeness))):
-        gains = (likeness - covered).clamp_(min=0) @ need * worth
+        gains = (likeness - covered).clamp_(min=0) @ doubt * doubt
         if chances is not None:
-            gains *= chances @ (1 + sizes) ** -P["rare"]
+            gains *= chances @ (1 + sizes) ** -_LEAN_TO_RARE
         gains[picked] = -1
-        picked.append(best := int(gains.argmax()))
-        covered = torch.maximum(covered, likeness[best])
+        picked.append(place := int(gains.argmax()))
+        covered = torch.maximum(covered, likeness[place])
         if chances is not None:
-            sizes += chances[best]
+            sizes += chances[place]
     return picked

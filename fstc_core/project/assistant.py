@@ -135,7 +135,8 @@ class Assistant:
                 held = [ids[example.text] for example in each.scored]
                 project.predictions.save(HELD_OUT, 0, held, each.chances, class_ids)
             found = {"of": [stamp, len(read)], "basis": basis, "curve": list(curve.values())}
-            project.computed.set("audit", found)
+            suspects = [(ids[e.text], class_ids[e.label]) for e in audit.suspects(results[0])]
+            project.computed.set("audit", found | {"suspects": suspects})
 
 
 def _point(outcomes: list[audit.Outcome]) -> CurvePoint:

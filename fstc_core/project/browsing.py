@@ -11,9 +11,9 @@ from fstc_core.project.store import Project
 
 NO_LABEL, ANY_LABEL = 0, -1
 ORDERS = {
-    "Newest first": "own.id desc",
-    "Least sure first": "confidence nulls last",
-    "Surest first": "confidence desc",
+    "Newest": "own.id desc",
+    "Least sure": "confidence nulls last",
+    "Surest": "confidence desc",
 }
 _TEXTS_AT_ONCE = 4096
 _MOST_EXAMPLES_READ = 200

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sized
 from dataclasses import dataclass
 
-from fstc_core.evaluation import judged as judging
 from fstc_core.evaluation.advice import CurvePoint
 from fstc_core.evaluation.holdout import Basis
 from fstc_core.evaluation.judged import Judged
@@ -54,9 +53,11 @@ def judged(project: Project, model: int) -> dict[Basis, list[Judged]]:
 
 
 def suspects(project: Project) -> list[Judged]:
-    """Less the labels that a person has looked at again."""
-    examples = [(e.id, e.class_id) for e in project.examples.for_training() if not e.confirmed]
-    return judging.suspects(_judged(project, HELD_OUT, examples))
+    """The most suspicious first, less the labels that were changed or kept since."""
+    standing = {(e.id, e.class_id) for e in project.examples.for_training() if not e.confirmed}
+    found = map(tuple, (project.computed.get("audit") or {}).get("suspects", ()))
+    judged = _judged(project, HELD_OUT, [pair for pair in found if pair in standing])
+    return [each for each in judged if not each.is_right]
 
 
 def _judged(project: Project, model: int, labelled: list[tuple[int, int]]) -> list[Judged]:

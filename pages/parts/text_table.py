@@ -31,11 +31,11 @@ def show(project: Project) -> None:
             "Label": [names.get(match.class_id or 0) for match in shown],
             "Labelled by": [match.origin for match in shown],
             "Suggestion": [names.get(match.predicted or 0) for match in shown],
-            "How sure": [match.confidence for match in shown],
+            "How sure": [m.confidence and int(100 * m.confidence) for m in shown],
         },
         column_config={
             "Text": st.column_config.TextColumn(width="large"),
-            "How sure": st.column_config.NumberColumn(format="percent"),
+            "How sure": st.column_config.NumberColumn(format="%d%%", width="small"),
         },
         placeholder="",
         on_select="rerun",
@@ -47,9 +47,9 @@ def show(project: Project) -> None:
 
 
 def _filters(names: dict[int, str]) -> tuple[Filter, str]:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        query = st.text_input("Search", placeholder="Words, or a text like those you want")
-        by = st.selectbox("By", ["Words", "Likeness"], width=120)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        query = st.text_input("Search", placeholder="Words, or a similar text")
+        by = st.selectbox("By", ["Words", "Likeness"], width=115)
         labels = dict(
             [
                 (None, "Any or none"),
@@ -58,11 +58,11 @@ def _filters(names: dict[int, str]) -> tuple[Filter, str]:
                 *names.items(),
             ]
         )
-        label = st.selectbox("Label", labels, format_func=labels.__getitem__, width=160)
+        label = st.selectbox("Label", labels, format_func=labels.__getitem__, width=140)
         guesses = dict([(None, "Any"), *names.items()])
-        predicted = st.selectbox("Suggestion", guesses, format_func=guesses.__getitem__, width=160)
-        order = st.selectbox("Order", list(browsing.ORDERS), width=160, disabled=by == "Likeness")
-        low, high = st.slider("How sure", 0, 100, (0, 100), format="%d%%", width=150)
+        predicted = st.selectbox("Suggestion", guesses, format_func=guesses.__getitem__, width=140)
+        order = st.selectbox("Order", list(browsing.ORDERS), width=140, disabled=by == "Likeness")
+        low, high = st.slider("How sure", 0, 100, (0, 100), format="%d%%", width=110)
     words, like = ("", query.strip()) if by == "Likeness" else (query, "")
     return Filter(words, label, predicted, (low / 100, high / 100), order), like
 

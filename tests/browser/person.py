@@ -30,6 +30,11 @@ class Person:
         self.page.get_by_role("button").filter(has=labelled).first.click()
         self.settle()
 
+    def open_tab(self, name):
+        self.page.get_by_role("tab", name=name).click()
+        expect(self.page.get_by_role("tab", name=name)).to_have_attribute("aria-selected", "true")
+        self.settle()
+
     def type(self, label, text):
         self.page.get_by_role("textbox", name=label).fill(text)
 
@@ -60,9 +65,9 @@ class Person:
         chart = f"document.querySelector('.st-key-{key} .js-plotly-plot')"
         return self.page.evaluate(f"Array.from({chart}?._fullData?.[0]?.{axis} ?? [])")
 
-    def wait_for_points(self, key, more_than):
+    def wait_for_points(self, key, more_than, axis="y"):
         for _ in range(PATIENCE_MS // 100):
-            if len(points := self.plotted(key)) > more_than:
+            if len(points := self.plotted(key, axis)) > more_than:
                 return points
             self.page.wait_for_timeout(100)
         raise AssertionError(f"The chart {key!r} stayed at {more_than} points.")

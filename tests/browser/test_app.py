@@ -18,6 +18,12 @@ def test_the_app_answers_this_machine_only(person):
         socket.create_connection(("127.0.0.2", person.port), timeout=2)
 
 
+def test_another_website_cannot_post_labels(person):
+    connection = http.client.HTTPConnection("127.0.0.1", person.port)
+    connection.request("POST", "/api/labeller", "{}")
+    assert connection.getresponse().status == 403
+
+
 def test_a_walk_through_the_sample_with_markup_in_a_name(person, tiny_model, tmp_path):
     page = person.page
     person.press("Open the sample")
@@ -29,11 +35,12 @@ def test_a_walk_through_the_sample_with_markup_in_a_name(person, tiny_model, tmp
 
     person.go("Label")
     (tmp_path / "more.csv").write_text(f"Body;Class\n{HOSTILE};sports\n")
-    page.get_by_role("tab", name="Upload a file").click()
+    person.open_tab("Import")
     person.upload(tmp_path / "more.csv")
     person.press("Import")
     person.sees("Imported 1 row")
-    assert person.plotted("counts", "x") == [5, 6, 5, 5]
+    person.open_tab("Type examples")
+    assert person.wait_for_points("counts", 0, "x") == [5, 6, 5, 5]
 
     person.go("Words")
     page.get_by_text("Export or import").click()
@@ -53,6 +60,9 @@ def test_a_walk_through_the_sample_with_markup_in_a_name(person, tiny_model, tmp
     person.go("Train")
     person.press("Train")
     expect(page.get_by_role("button", name="In use")).to_be_visible()
+    person.go("Review")
+    person.open_tab("Mix-ups")
+    person.sees("The model says")
     person.go("Classify")
     person.type("Text", HOSTILE)
     person.press("Classify text")

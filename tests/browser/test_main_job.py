@@ -29,6 +29,7 @@ def test_from_class_names_to_a_classified_file(datasets, person, fstc, tmp_path)
     person.use_model("FacebookAI/roberta-base")
 
     person.go("Label")
+    person.open_tab("Type examples")
     for label, name in enumerate(shots.names):
         person.choose("Class", name)
         person.type("Texts", "\n".join(e.text for e in shots.examples if e.label == label))
@@ -36,7 +37,7 @@ def test_from_class_names_to_a_classified_file(datasets, person, fstc, tmp_path)
         person.sees(f"Added 5 to {name}")
     assert person.plotted("counts", "x") == [5] * 4
     # With a test file a run trains once, not twice, which counts on a CPU without bfloat16.
-    person.page.get_by_role("tab", name="Test file").click()
+    person.open_tab("Test file")
     person.upload(tmp_path / "spare.csv")
     person.press("Use as the test file")
     person.sees("scored on these 8 texts")

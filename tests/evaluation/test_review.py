@@ -4,9 +4,10 @@ from scipy.stats import binomtest
 from sklearn.metrics import cohen_kappa_score, confusion_matrix, f1_score
 
 from fstc_core.evaluation.advice import CurvePoint, advice
+from fstc_core.evaluation.audit import Outcome, suspects
 from fstc_core.evaluation.holdout import folds
 from fstc_core.evaluation.intervals import proportion, quality
-from fstc_core.evaluation.judged import Judged, accuracy_from, suspects
+from fstc_core.evaluation.judged import Judged, accuracy_from
 from fstc_core.evaluation.shares import NONE, Rows, class_shares
 from fstc_core.task import ClassSpec, Example, Task
 
@@ -55,9 +56,14 @@ def test_a_spot_check_corrects_the_shares_of_a_biased_model():
     assert np.mean([each.low <= truth.mean() <= each.high for each in estimates]) > 0.8
 
 
-def test_the_surest_disagreements_are_the_most_suspicious():
+def test_the_least_likely_label_is_the_most_suspicious():
+    chances = np.array([[0.2, 0.8, 0.0], [0.5, 0.3, 0.2], [0.1, 0.5, 0.4]])
+    outcome = Outcome(0, tuple(Example(text, 0) for text in "abc"), chances)
+    assert [example.text for example in suspects([outcome])] == ["c", "a"]
+
+
+def test_a_threshold_scores_only_the_texts_that_reach_it():
     judged = [Judged(1, 0, 1, 0.6), Judged(2, 0, 0, 0.99), Judged(3, 1, 0, 0.9)]
-    assert [each.text_id for each in suspects(judged)] == [3, 1]
     assert (accuracy_from(judged, 0.9).value, accuracy_from(judged, 0.995)) == (0.5, None)
 
 

@@ -17,6 +17,7 @@ class Desk {
   problem = "";
   outage = "";
   isOpen = true;
+  #keys = []; // of this page's answers that still stand, in the order given
   #isSending = false;
   #timer;
 
@@ -50,9 +51,6 @@ class Desk {
     this.#post({ kind: "undo", undoes: latest.key });
     this.#takeBack(latest);
   }
-
-  /** Of this page's answers that still stand, in the order given. */
-  #keys = [];
 
   #takeBack(step) {
     const place = this.trail.indexOf(step);
@@ -351,10 +349,10 @@ class Labeller {
       const button = element("button", "", choice === marked ? "marked" : "");
       if (numbered.length) button.append(element("kbd", DIGITS[place]));
       button.append(element("span", choice.id ? choice.name : `Add the class “${choice.name}”`, "name"));
-      if (choice === marked && !isSearching) button.append(element("small", sure));
-      if (choice.id && !this.desk.data.isCheck) button.append(element("small", `· ${choice.count}`));
+      const count = choice.id && !this.desk.data.isCheck ? `${choice.count} labelled` : "";
+      button.append(element("small", choice === marked && !isSearching ? sure : count));
       if (choice.colour) button.style.setProperty("--colour", choice.colour);
-      button.title = choice.id ? `${choice.name}: ${choice.count} examples` : "";
+      button.title = choice.name;
       button.onclick = () => this.#do(() => this.label(choice));
       return button;
     });

@@ -28,7 +28,7 @@ def threshold(project: Project, model: int, basis: Basis, judged: list[Judged]) 
     with st.container(horizontal=True, gap="large"):
         sorts = f"{(sure >= least).mean():.0%}" if len(sure) else "none yet"
         st.metric(f"It would sort, of {len(sure):,} rows read", sorts, width="content")
-        accuracy = scores.spread(accuracy_from(judged, least)) or "unknown"
+        accuracy = str(accuracy_from(judged, least) or "unknown")
         st.metric("And get right", accuracy, width="content")
     if not judged:
         scores.nothing_scored()
@@ -64,7 +64,10 @@ def shares(project: Project, model: int) -> None:
         feedback.chart(review_charts.share_bars(names, whole), "shares")
     else:
         largest = sorted(range(len(names)), key=lambda label: -whole[label].value)
-        charted = sorted(largest[:_MOST_CLASSES_CHARTED])
+        charted = list(range(len(names)))
+        if len(names) > _MOST_CLASSES_CHARTED:
+            most, name = _MOST_CLASSES_CHARTED, names.__getitem__
+            charted = st.multiselect("Classes", charted, largest[:4], name, max_selections=most)
         by_group = {group: own for group, (_, own) in known.items()}
         feedback.chart(review_charts.shares_by_group(names, charted, by_group, column), "shares")
     table = Table(

@@ -49,13 +49,9 @@ def show(
 
     for each in shown:
         name = f"{key} {project.folder} {each.text_id} {each.label}"
-        with rows.container(border=True, key=f"text-{each.text_id}"):
-            left, right = st.columns([3, 2], vertical_alignment="center")
-            with left:
-                shown_text(texts[each.text_id])
-                guess = literal(names[each.predicted])
-                st.caption(f"The model says {guess}, {min(each.confidence, 0.99):.0%} sure.")
-            with right.container(horizontal=True):
+        with rows.container(border=True, gap="xsmall", key=f"text-{each.text_id}"):
+            shown_text(texts[each.text_id])
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 st.selectbox(
                     "Label of this text",
                     names,
@@ -65,6 +61,7 @@ def show(
                     on_change=relabel,
                     args=(each, widget),
                     label_visibility="collapsed",
+                    width=160,
                 )
                 if keeps:
                     st.button(
@@ -81,3 +78,5 @@ def show(
                         args=(each, widget, each.predicted),
                         help="Give it the model's class.",
                     )
+                guess, sure = literal(names[each.predicted]), min(each.confidence, 0.99)
+                st.caption(f"The model says {guess}, {sure:.0%} sure.", width="content")

@@ -13,16 +13,13 @@ from fstc_core.project.store import Project
 from pages.parts import feedback, navigation
 from pages.parts.markup import literal
 
+_TEXTS_PER_CLASS = 5
 CAVEATS = {
     Basis.SPOT_CHECK: "They are drawn at random, so this holds for the texts left to the model.",
     Basis.TEST_FILE: "This holds as far as the test file is like your other texts.",
     Basis.HELD_OUT: "Each is scored by a model fitted without it. But examples are picked for "
     "being typical or hard, so the score is biased. A spot check gives a fair one.",
 }
-
-
-def spread(estimate: Estimate | None) -> str:
-    return f"{estimate.value:.0%} ({estimate.low:.0%} to {estimate.high:.0%})" if estimate else ""
 
 
 def nothing_scored() -> None:
@@ -40,6 +37,8 @@ def show(project: Project, basis: Basis, judged: list[Judged]) -> None:
             if found.kappa:
                 hint = "Cohen's kappa between you and the model: 0 is chance, and 1 is perfect."
                 _metric("Agreement (kappa)", found.kappa, ".2f", hint)
+        if len(judged) < _TEXTS_PER_CLASS * len(names):
+            st.caption("With so few scored texts a class, macro-F1 and its interval are rough.")
         st.caption(f"On {len(judged):,} {basis}, with 90% intervals. {CAVEATS[basis]}")
     else:
         nothing_scored()
@@ -62,8 +61,8 @@ def show(project: Project, basis: Basis, judged: list[Judged]) -> None:
                 "Class": list(names.values()),
                 "Examples": list(counts.values()),
                 "Scored texts": list(map(sum, matrix)),
-                "Precision": list(map(spread, found.precision)),
-                "Recall": list(map(spread, found.recall)),
+                "Precision": [str(each or "") for each in found.precision],
+                "Recall": [str(each or "") for each in found.recall],
             },
             column_config={name: st.column_config.TextColumn(help=h) for name, h in hints.items()},
             alt="Each class's precision and recall",
