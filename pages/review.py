@@ -31,7 +31,7 @@ model = choices.selectbox(
     key=f"reviewed {project.folder}",
     width=270,
 )
-assistance.wake(project, review=True, run=model or None)
+assistance.wake(project, review=True, **({} if model == LIVE else {"run": model}))
 options = {basis: own for basis, own in evidence.judged(project, model).items() if own}
 basis, judged = evidence.best(options or {Basis.SPOT_CHECK: []})
 if len(options) > 1:

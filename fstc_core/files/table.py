@@ -1,5 +1,6 @@
 """A user's table, and which of its columns hold the texts and the labels."""
 
+import json
 import re
 import unicodedata
 from collections import Counter
@@ -35,6 +36,8 @@ def cell_text(cell: Any) -> str:
     """A cell as a person sees it: Excel and JSON hold the label 1 as the number 1.0."""
     if cell is None or cell != cell:
         return ""
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, ensure_ascii=False, default=str)
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 

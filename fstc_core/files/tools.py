@@ -66,7 +66,7 @@ def _argilla(record: Record) -> Record:
         for name, responses in answers.items()
     }
     # Each question is a column, so that a person can pick the one with the classes.
-    return _kept(record, "id") | _metadata(record, "metadata") | record["fields"] | questions
+    return _kept(record, "id") | _inner(record, "metadata") | _inner(record, "fields") | questions
 
 
 def _is_prodigy(record: Record) -> bool:
@@ -83,7 +83,7 @@ def _prodigy(record: Record) -> Record:
     own = ("label", "accept", "answer", "options", "config", "meta", "tokens", "spans")
     others = {k: v for k, v in record.items() if k not in own and not k.startswith("_")}
     labels = names if record.get("answer") == "accept" else []
-    return _labelled(_metadata(record, "meta") | others, labels)
+    return _labelled(_inner(record, "meta") | others, labels)
 
 
 def _labelled(columns: Record, labels: list[Any]) -> Record:
@@ -95,7 +95,7 @@ def _kept(record: Record, key: str) -> Record:
     return {key: record[key]} if key in record else {}
 
 
-def _metadata(record: Record, key: str) -> Record:
+def _inner(record: Record, key: str) -> Record:
     return dict(record[key]) if isinstance(record.get(key), dict) else {}
 
 

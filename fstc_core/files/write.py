@@ -41,20 +41,12 @@ def _kind(path: Path) -> str:
     return path.suffix.lower().lstrip(".")
 
 
-def _flat(cell: Any) -> str:
-    return (
-        json.dumps(cell, ensure_ascii=False, default=str)
-        if isinstance(cell, list | dict)
-        else cell_text(cell)
-    )
-
-
 def _delimited(table: Table, path: Path) -> None:
     # Without the byte-order mark, Excel takes UTF-8 for the local code page.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, delimiter="\t" if _kind(path) == "tsv" else ",")
         for row in (table.columns, *table.rows):
-            writer.writerow([formulas.escape(_flat(cell)) for cell in row])
+            writer.writerow([formulas.escape(cell_text(cell)) for cell in row])
 
 
 def _uniform(table: Table) -> list[list[Any]]:
@@ -68,7 +60,7 @@ def _uniform(table: Table) -> list[list[Any]]:
             with suppress(pa.ArrowException, OverflowError):  # mixed, or a type Parquet lacks
                 pq.write_table(pa.table({"trial": pa.array(attempt)[:0]}), pa.MockOutputStream())
                 return attempt
-        return [None if cell is None else _flat(cell) for cell in cells]
+        return [None if cell is None else cell_text(cell) for cell in cells]
 
     return [column([row[index] for row in table.rows]) for index in range(len(table.columns))]
 
@@ -108,7 +100,7 @@ def _excel(table: Table, path: Path) -> None:
                 elif isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < 1e15):
                     status = sheet.write(number, index, cell)
                 else:
-                    status = sheet.write_string(number, index, _flat(cell))
+                    status = sheet.write_string(number, index, cell_text(cell))
                 if status:
                     raise FstcError(
                         f"Row {number + 1} does not fit in Excel, which holds 1,048,576 rows and "

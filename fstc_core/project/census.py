@@ -1,6 +1,5 @@
 """The whole pool as a model sorts it: how sure it is, and each class's share."""
 
-import json
 import re
 from collections import Counter
 
@@ -9,6 +8,7 @@ import numpy as np
 from fstc_core.evaluation.intervals import Estimate
 from fstc_core.evaluation.shares import NONE, Rows, class_shares
 from fstc_core.files.table import cell_text
+from fstc_core.project import cells
 from fstc_core.project.examples import Origin
 from fstc_core.project.predictions import PREDICTED
 from fstc_core.project.spot_check import spot_check
@@ -56,8 +56,8 @@ class Census:
 
     def shares_by(self, column: str) -> dict[str, tuple[int, list[Estimate] | None]]:
         """Each group's number of rows and its shares. Dates are grouped by month."""
-        cells = dict(self._project.db.execute("select id, columns from rows"))
-        values = [_group(json.loads(cells[i]).get(column)) for i in self._ids.tolist()]
+        stored = dict(self._project.db.execute("select id, columns from rows"))
+        values = [_group(cells.load(stored[i]).get(column)) for i in self._ids.tolist()]
         kept = {value for value, _ in Counter(values).most_common(MOST_GROUPS)}
         names = [*sorted(kept, key=_natural), "(all others)"]
         places = {name: place for place, name in enumerate(names)}
@@ -75,7 +75,7 @@ def column_names(project: Project) -> list[str]:
     firsts = project.db.execute(
         "select columns from rows where id in (select min(id) from present_rows group by made_by)"
     )
-    return list(dict.fromkeys(name for (columns,) in firsts for name in json.loads(columns)))
+    return list(dict.fromkeys(name for (columns,) in firsts for name in cells.load(columns)))
 
 
 def _group(cell: object) -> str:

@@ -44,7 +44,7 @@ MIGRATIONS = (
     );
     create table texts (
         id integer primary key,
-        text text not null unique,
+        text text not null,
         pool_order integer not null
     );
     create index texts_in_pool_order on texts (pool_order);
@@ -75,7 +75,7 @@ MIGRATIONS = (
         primary key (text_id, made_by)
     );
     create table test_examples (
-        id integer primary key,
+        id integer primary key autoincrement,
         text_id integer not null references texts,
         class_id integer not null references classes
     );
@@ -164,6 +164,7 @@ def connect(path: Path) -> Database:
         )
         db = Database(connection, execute_plugins=False)
         db.execute("pragma foreign_keys = on")
+        db.execute("pragma cache_size = -32000")  # in kB, so that a large pool's indexes fit
         # SQLite's own lower() knows only A to Z.
         connection.create_function("casefold", 1, str.casefold, deterministic=True)
         if _version(db) > len(MIGRATIONS):

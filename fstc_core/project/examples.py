@@ -39,7 +39,7 @@ class StoredText:
 
 
 class Examples:
-    """A text is labelled once, however many rows hold it. Its id never comes to mean another."""
+    """A text is labelled once, however many rows hold it."""
 
     def __init__(self, db: Database) -> None:
         self._db, self._history, self._classes = db, History(db), Classes(db)
@@ -69,7 +69,7 @@ class Examples:
             self._db.execute(
                 "select text, id from present_texts "
                 f"where id not in (select text_id from current_labels where {FOR_TRAINING}) "
-                "and id not in (select text_id from current_tests) "
+                "and text not in (select text from current_tests) "
                 "order by pool_order, text limit ?",
                 [MAX_POOL],
             )
@@ -90,11 +90,18 @@ class Examples:
 
     def ids(self, texts: Iterable[str]) -> dict[str, int]:
         """New ones where need be. For use inside a transaction."""
-        wanted = dict.fromkeys(texts)
-        insert = "insert or ignore into texts (text, pool_order) values (?, ?)"
-        self._db.conn.executemany(insert, [(text, pool_order(text)) for text in wanted])
-        select, execute = "select id from texts where text = ?", self._db.conn.execute
-        return {text: execute(select, [text]).fetchone()[0] for text in wanted}
+        # Found by their checksum: an index of the texts themselves would double the file.
+        # An edit can take a deleted text's wording, so the one that is present comes first.
+        select = (
+            "select id from texts where pool_order = ? and text = ? "
+            "order by exists (select 1 from present_rows where text_id = texts.id) desc limit 1"
+        )
+        insert = "insert into texts (pool_order, text) values (?, ?) returning id"
+        execute, ids = self._db.conn.execute, {}
+        for text in dict.fromkeys(texts):
+            key = (pool_order(text), text)
+            ((ids[text],),) = execute(select, key).fetchall() or execute(insert, key).fetchall()
+        return ids
 
     def add(self, texts: Sequence[str], class_id: int) -> int:
         """Label texts that a person typed or pasted. Returns how many were new or changed class."""
@@ -103,7 +110,10 @@ class Examples:
         with transaction(self._db):
             ids = list(self.ids(stripped).values())
             present, known = self._present(ids), self.labels_of(ids)
-            changed = [i for i in ids if i not in present or known.get(i, [0])[0] != class_id]
+            settled = {
+                i for i, (own, origin) in known.items() if own == class_id and origin != Origin.BULK
+            }
+            changed = [i for i in ids if i not in present or i not in settled]
             if changed:
                 summary = f"Added {self._quoted(changed)} to {self._classes.name_of(class_id)}"
                 action = self._history.record(summary)
@@ -125,7 +135,7 @@ class Examples:
         """Give each text id its class, or with None take its label off. Returns the action."""
         with transaction(self._db):
             if len(self._present(classes)) < len(classes):
-                raise FstcError("A text was edited or deleted meanwhile, so nothing was labelled.")
+                raise FstcError("A text was deleted meanwhile, so nothing was labelled.")
             names = [self._classes.name_of(id_) for id_ in set(classes.values()) if id_]
             what = self._quoted(classes)
             summary = f"Labelled {what} as {names[0]}" if len(names) == 1 else f"Labelled {what}"
@@ -175,46 +185,38 @@ class Examples:
             self._db.execute("insert into skips values (?, ?, ?)", [text_id, action, in_check])
         return action
 
-    def relabel_test(self, text_id: int, old: int, new: int) -> int:
+    def relabel_test(self, text_id: int, class_id: int) -> int:
         with transaction(self._db):
-            rows = self._db.execute(
-                "update test_examples set class_id = ? where id in "
-                "(select id from current_tests where text_id = ? and class_id = ?) returning id",
-                [new, text_id, old],
-            )
-            ids, name = [id_ for (id_,) in rows.fetchall()], self._classes.name_of(new)
-            return self._history.record(
+            sql = "select id, class_id from test_examples where text_id = ?"
+            if not (rows := self._db.execute(sql, [text_id]).fetchall()):
+                raise FstcError("The test file was replaced meanwhile, so nothing was labelled.")
+            name, old = self._classes.name_of(class_id), rows[0][1]
+            return self._history.replace(
                 f"Labelled the test text {self._quoted([text_id])} as {name}",
-                moved=_moved("test_examples", "class_id", ids, old, new),
+                "test_examples",
+                [id_ for id_, own in rows if own == old],
+                {"class_id": old},
+                {"class_id": class_id},
             )
 
     def edit(self, text_id: int, text: str) -> int:
-        """Reword a text. Its label, its rows and the verdicts on its candidates go with it."""
+        """Reword a text. Its labels, its rows and the verdicts on its candidates stay with it."""
         if not (text := text.strip()):
             raise FstcError("A text cannot be empty. To remove it, delete it.")
         with transaction(self._db):
-            new_id = self.ids([text])[text]
-            if self._present([new_id]):
+            twins = "pool_order = ? and text = ?", [pool_order(text), text]
+            if self._db.table("present_texts").count_where(*twins):
                 raise FstcError("The project already has that text. Change it, or delete one.")
-            moved = self._db.execute(
-                "update rows set text_id = ? "
-                "where id in (select id from present_rows where text_id = ?) returning id",
-                [new_id, text_id],
-            )
-            if not (ids := [id_ for (id_,) in moved.fetchall()]):
-                raise FstcError("That text was edited or deleted meanwhile. Look for it again.")
-            action = self._history.record(
-                f"Edited {self._quoted([text_id])}",
-                moved=_moved("rows", "text_id", ids, text_id, new_id),
-            )
-            class_id, origin = self.labels_of([text_id]).get(text_id, (None, Origin.PERSON))
-            self.write_labels([(new_id, class_id)], origin, action)
-            self._db.execute(
-                "insert or replace into reviews select ?, class_id, template, approved, "
-                "edited_template, edited_text from reviews where text_id = ?",
-                [new_id, text_id],
-            )
-        return action
+            if not self._present([text_id]):
+                raise FstcError("That text was deleted meanwhile. Undo that, in the history.")
+            old = self.texts([text_id])[text_id]
+            if self._db.table("test_examples").count_where("text_id = ?", [text_id]):
+                # The test file keeps the wording that it came with.
+                copy = self._db.table("texts").insert(_wording(old)).last_pk
+                sql = "update test_examples set text_id = ? where text_id = ?"
+                self._db.execute(sql, [copy, text_id])
+            summary = f"Edited {self._quoted([text_id])}"
+            return self._history.replace(summary, "texts", [text_id], _wording(old), _wording(text))
 
     def delete(self, ids: Collection[int]) -> int:
         with transaction(self._db):
@@ -237,5 +239,5 @@ class Examples:
         return f"“{text[:_QUOTED_CHARACTERS]}{'…' * (len(text) > _QUOTED_CHARACTERS)}”"
 
 
-def _moved(table: str, column: str, ids: list[int], old: int, new: int) -> dict[str, object]:
-    return {"table": table, "column": column, "ids": ids, "old": old, "new": new}
+def _wording(text: str) -> dict[str, object]:
+    return {"text": text, "pool_order": pool_order(text)}

@@ -1,10 +1,10 @@
-"""A project's rows as a table: with people's labels alone, or with a model's for the rest."""
+"""A project's rows as a table: with the labels that they have, or with a model's for the rest."""
 
-import json
 from typing import Any
 
 from fstc_core.errors import FstcError
 from fstc_core.files.table import Table, unused_name
+from fstc_core.project import cells
 from fstc_core.project.examples import Origin
 from fstc_core.project.predictions import PREDICTED
 from fstc_core.project.store import Project
@@ -15,23 +15,30 @@ BY_MODEL = ("model", Origin.BULK)
 
 
 def export_table(project: Project) -> Table:
-    """Every row in the order it came: its text, its label, then the columns it came with."""
-    return _table(project, _records(project, None))
+    """Every row in the order it came: its text, its label, then the columns it came with.
+
+    Once a suggestion has been accepted, a last column tells those labels from people's own.
+    """
+    records = _records(project, None)
+    table, origins = _table(project, records), [record["origin"] for record in records]
+    is_mixed = {Origin.ACCEPTED, Origin.BULK} & set(origins)
+    return table.with_columns({SOURCE: origins}) if is_mixed else table
 
 
 def final_table(project: Project, run_id: int) -> Table:
-    """Each row with one label: the person's, or else the run's, which has read every text."""
-    records, threshold = _records(project, run_id), project.settings.threshold
+    """Each row with one label: the person's, or else the run's, unless that class was deleted."""
+    with project.snapshot():
+        if project.predictions.lacking(run_id, 0, project.examples.in_pool_order()):
+            raise FstcError(f"Run {run_id} has not classified every text yet. Let it finish.")
+        records, threshold = _records(project, run_id), project.settings.threshold
     added: list[tuple[str, float | None, bool]] = []
     for record in records:
         if record["label"] is None:
-            if record["predicted"] is None:
-                raise FstcError(
-                    f"Run {run_id} has no class for some texts: it has not read them yet, or its "
-                    "class has been deleted. Let it finish, or train again."
-                )
             record |= {"label": record["predicted"], "origin": BY_MODEL[0]}
-        agrees, sure = record["label"] == record["predicted"], record["confidence"] or 0.0
+        agrees, sure = (
+            record["label"] and record["label"] == record["predicted"],
+            record["confidence"] or 0.0,
+        )
         if record["origin"] in BY_MODEL:
             added.append(
                 (
@@ -42,7 +49,7 @@ def final_table(project: Project, run_id: int) -> Table:
             )
         else:
             added.append((record["origin"], None, False))
-    columns = {name: [cells[index] for cells in added] for index, name in enumerate(ADDED_COLUMNS)}
+    columns = {name: [own[index] for own in added] for index, name in enumerate(ADDED_COLUMNS)}
     return _table(project, records).with_columns(columns)
 
 
@@ -60,13 +67,13 @@ def _records(project: Project, run_id: int | None) -> list[dict[str, Any]]:
 
 
 def _table(project: Project, records: list[dict[str, Any]]) -> Table:
-    cells = [json.loads(record["columns"]) for record in records]
-    others = list(dict.fromkeys(name for own in cells for name in own))
+    loaded = [cells.load(record["columns"]) for record in records]
+    others = list(dict.fromkeys(name for own in loaded for name in own))
     names = ["text", "label"]
     for name in others:
         names.append(unused_name(name, names))
     rows = [
         [record["text"], record["label"], *map(own.get, others)]
-        for record, own in zip(records, cells, strict=True)
+        for record, own in zip(records, loaded, strict=True)
     ]
     return Table(project.name, names, rows)

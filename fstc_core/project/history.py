@@ -31,6 +31,13 @@ class History:
         sql = "insert into actions (summary, key, details, state) values (?, ?, ?, 'done')"
         return int(self._db.execute(sql, [summary, key, json.dumps(details)]).lastrowid or 0)
 
+    def replace(
+        self, summary: str, table: str, ids: list[int], old: dict[str, Any], new: dict[str, Any]
+    ) -> int:
+        """The few changes that are made in place keep the values that they replaced."""
+        self._swap(table, ids, old, new)
+        return self.record(summary, table=table, ids=ids, old=new, new=old)
+
     def find(self, key: str) -> int | None:
         row = self._db.execute("select id from actions where key = ?", [key]).fetchone()
         return row[0] if row else None
@@ -55,21 +62,21 @@ class History:
                 [action],
             ).fetchall()
             for (details,) in undone:
-                self._put_back(**json.loads(details))
+                if swap := json.loads(details):
+                    self._swap(**swap)
                 self._keep_classes_in_use(action)
                 self._check_class_names()
 
-    def _put_back(self, moved: dict[str, Any] | None = None) -> None:
-        """The few changes that are made in place keep the value that they replaced."""
-        if moved is None:
-            return
-        restored = self._db.execute(
-            "update {table} set {column} = :old where {column} = :new "
-            "and id in (select value from json_each(:ids))".format_map(moved),
-            moved | {"ids": json.dumps(moved["ids"])},
-        )
-        if not restored.rowcount:
-            raise FstcError("That text has been changed again since. Undo the later change first.")
+    def _swap(self, table: str, ids: list[int], old: dict[str, Any], new: dict[str, Any]) -> None:
+        for id_ in ids:
+            rows = self._db.table(table).rows_where("id = ?", [id_])
+            if not any(old.items() <= row.items() for row in rows):
+                raise FstcError(
+                    "That text has been changed again since. Undo the later change first."
+                )
+            self._db.table(table).update(id_, new)
+            if table == "texts":
+                self._db.execute("delete from predictions where text_id = ?", [id_])
 
     def _keep_classes_in_use(self, action: int) -> None:
         """An import's classes go with it, unless something else has come to rest on them."""

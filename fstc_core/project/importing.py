@@ -1,6 +1,5 @@
 """A table into a project: first a plan that a person can read, then all of it or nothing."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,14 +10,15 @@ from filelock import FileLock
 
 from fstc_core.errors import listed
 from fstc_core.files.table import Table, cell_text, name_key
+from fstc_core.project import cells
 from fstc_core.project.examples import Origin
 from fstc_core.project.exporting import ADDED_COLUMNS, BY_MODEL, SOURCE
 from fstc_core.project.store import Project
 
 type Row = tuple[str, dict[str, Any]]  # a text and its other columns
 
-# Each batch holds the write lock for a few hundredths of a second.
-_ROWS_AT_ONCE = 2000
+# Each batch holds the write lock for about a tenth of a second.
+_ROWS_AT_ONCE = 4000
 _ROWS_NAMED = 5
 
 
@@ -48,16 +48,15 @@ def plan_import(
     texts = [text.strip() for text in table.texts(text_column)]
     names = list(project.classes.names().values())
     lists = table.label_lists(label_column, names) if label_column else [[]] * len(texts)
-    ours = ADDED_COLUMNS if set(ADDED_COLUMNS) <= set(table.columns) else ()
-    guessed = {
-        n for n, source in enumerate(table.texts(SOURCE) if ours else ()) if source in BY_MODEL
-    }
+    sources = table.texts(SOURCE) if SOURCE in table.columns else []
+    ours = ADDED_COLUMNS if sources and set(sources) <= {"", *BY_MODEL, *Origin} else ()
+    guessed = {place for place, source in enumerate(sources) if ours and source in BY_MODEL}
     given: dict[str, list[str]] = {}
     for place, (text, labels) in enumerate(zip(texts, lists, strict=True)):
         if text and labels and place not in guessed:
             given[text] = list(dict.fromkeys([*given.get(text, ()), *labels]))
 
-    left_out = (text_column, label_column, *ours)
+    left_out = (text_column, label_column, *(ours if set(ours) <= set(table.columns) else ours[:1]))
     others = [(index, name) for index, name in enumerate(table.columns) if name not in left_out]
     rows = [
         (text, {name: row[index] for index, name in others})
@@ -65,7 +64,7 @@ def plan_import(
         if text
     ]
     present, known = _present(project)
-    new = _unless_repeated(rows, present)
+    new = _unless_repeated(rows, present, left_out)
     here = {text for text, _ in present}
     changed = {
         text: labels
@@ -82,6 +81,9 @@ def plan_import(
 
     empty = numbered(place for place, text in enumerate(texts) if not text)
     disputed = numbered(n for n, text in enumerate(texts) if len(changed.get(text, ())) > 1)
+    kept = numbered(
+        n for n, text in enumerate(texts) if text not in changed and len(given.get(text, ())) > 1
+    )
     replaced = sum(text in known for text in changed if text in here)
     notes = [
         added and f"New classes: {listed(added)}.",
@@ -90,6 +92,7 @@ def plan_import(
         disputed
         and f"Left unlabelled for giving one text several labels: {_rows(disputed)}. "
         "The Review page lists them.",
+        kept and f"Left as they are for giving one text several labels: {_rows(kept)}.",
         guessed and f"Labels left out for being a model's guesses: {len(guessed):,}.",
         replaced and f"Labels that the file replaces with its own: {replaced:,}.",
     ]
@@ -113,12 +116,12 @@ def _staged(project: Project, plan: ImportPlan) -> int:
         action = project.history.record(f"Imported {plan.name}: {plan.counts}")
         project.db.table("actions").update(action, {"state": "staged"})
     for batch in batched(plan.rows, _ROWS_AT_ONCE, strict=False):
-        cells = [(text, json.dumps(columns, default=str)) for text, columns in batch]
+        packed = [(text, cells.dump(columns)) for text, columns in batch]
         with project.transaction():
-            ids = project.examples.ids(text for text, _ in cells)
+            ids = project.examples.ids(text for text, _ in packed)
             project.db.conn.executemany(
                 "insert into rows (text_id, made_by, columns) values (?, ?, ?)",
-                [(ids[text], action, columns) for text, columns in cells],
+                [(ids[text], action, columns) for text, columns in packed],
             )
     return action
 
@@ -151,7 +154,7 @@ def _present(project: Project) -> tuple[list[Row], dict[str, str]]:
     labels = project.db.execute(
         "select text, name from current_labels join texts on texts.id = text_id"
     )
-    return [(text, json.loads(columns)) for text, columns in rows], dict(labels)
+    return [(text, cells.load(columns)) for text, columns in rows], dict(labels)
 
 
 def _rows(numbers: list[int]) -> str:
@@ -159,15 +162,23 @@ def _rows(numbers: list[int]) -> str:
     return f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:_ROWS_NAMED]))}{more}"
 
 
-def _unless_repeated(rows: list[Row], present: list[Row]) -> list[Row]:
+def _unless_repeated(
+    rows: list[Row], present: list[Row], left_out: Iterable[str | None]
+) -> list[Row]:
     """A file that is mostly here already is a later copy, and brings only its new rows.
 
     Any other file comes in whole: two people who give the same answer both count.
     """
 
+    texts = {text for text, _ in rows}
+    here = {name for text, columns in present if text in texts for name in columns} - {*left_out}
+    given = set(rows[0][1] if rows else ())
+    # A copy may have gained or lost columns. One that has both is another table.
+    compared = here & given if here <= given or given <= here else here | given
+
     def key(row: Row) -> tuple[str, frozenset[tuple[str, str]]]:
-        cells = ((name, cell_text(cell)) for name, cell in row[1].items())
-        return row[0], frozenset(pair for pair in cells if pair[1])
+        own = ((name, cell_text(cell)) for name, cell in row[1].items() if name in compared)
+        return row[0], frozenset(pair for pair in own if pair[1])
 
     if not present:
         return rows

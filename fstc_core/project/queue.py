@@ -6,11 +6,13 @@ from dataclasses import asdict, dataclass
 from itertools import chain, islice
 from typing import Any, Literal
 
+from fstc_core.errors import FstcError
 from fstc_core.files.table import cell_text
-from fstc_core.project import spot_check
+from fstc_core.project import cells, spot_check
 from fstc_core.project.examples import IN_LIST, Origin
 from fstc_core.project.predictions import LIVE
 from fstc_core.project.store import Project
+from fstc_core.task import pool_order
 
 # Enough in the browser that the fastest typist does not reach the end before more arrive.
 QUEUE_LENGTH = 40
@@ -28,6 +30,8 @@ class Keystroke:
     class_id: int = 0
     new_class: str = ""
     undoes: str = ""
+    checksum: int | None = None  # of the wording that was on screen
+    corrects: bool = False  # whether the person went back to their own answer
 
 
 class Queue:
@@ -51,9 +55,23 @@ class Queue:
             elif stroke.kind == "skip":
                 project.examples.skip(stroke.text_id, stroke.key, in_check=self._is_check)
             else:
-                name, origin = stroke.new_class, self._origin(stroke)
-                class_id = project.classes.ensure([name])[name] if name else stroke.class_id
-                project.examples.label({stroke.text_id: class_id}, origin, key=stroke.key)
+                self._label(stroke)
+
+    def _label(self, stroke: Keystroke) -> None:
+        project, text_id, name = self._project, stroke.text_id, stroke.new_class
+        if stroke.checksum not in (
+            None,
+            *map(pool_order, project.examples.texts([text_id]).values()),
+        ):
+            raise FstcError("That text was edited meanwhile. It will come up again.")
+        is_accepted = stroke.kind == "accept"
+        if is_accepted and not stroke.corrects and project.examples.labels_of([text_id]):
+            raise FstcError("That text was labelled elsewhere meanwhile, and keeps that label.")
+        class_id = project.classes.ensure([name])[name] if name else stroke.class_id
+        origin = (
+            Origin.CHECK if self._is_check else Origin.ACCEPTED if is_accepted else Origin.PERSON
+        )
+        project.examples.label({text_id: class_id}, origin, key=stroke.key)
 
     def upcoming(self, held: Collection[int] = ()) -> list[int]:
         """The model's picks, then the rest at random."""
@@ -76,13 +94,14 @@ class Queue:
             [json.dumps(list(ids))],
         )
         details = {
-            text_id: {"columns": _filled(json.loads(columns)), "rows": count}
+            text_id: {"columns": _filled(cells.load(columns)), "rows": count}
             for text_id, columns, count, _ in rows
         }
         guesses = {} if self._is_check else project.predictions.of(LIVE, ids)
         return [
             {"id": i, "text": text, "guess": asdict(guesses[i]) if i in guesses else None}
             | details[i]
+            | {"checksum": pool_order(text)}
             for i, text in project.examples.texts(ids).items()
             if i in details
         ]
@@ -104,10 +123,6 @@ class Queue:
             for key, text_id, class_id in reversed(strokes)
             if text_id in cards
         ]
-
-    def _origin(self, stroke: Keystroke) -> Origin:
-        own = Origin.ACCEPTED if stroke.kind == "accept" else Origin.PERSON
-        return Origin.CHECK if self._is_check else own
 
     def _open(self, source: str, condition: str, order: str, *values: str) -> list[int]:
         rows = self._project.db.execute(

@@ -7,7 +7,7 @@ from sqlite_utils import Database
 
 from fstc_core.project.database import transaction
 from fstc_core.project.settings import Settings
-from fstc_core.task import Example, Review, Template
+from fstc_core.task import Example, Review, Template, pool_order
 
 
 class Reviews:
@@ -51,13 +51,14 @@ class Reviews:
                 edited = review.edited_template and review.edited_template.pattern
                 self._db.execute(
                     "insert or replace into reviews "
-                    "select id, ?, ?, ?, ?, ? from texts where text = ?",
+                    "select id, ?, ?, ?, ?, ? from texts where pool_order = ? and text = ?",
                     [
                         class_ids[review.source.label],
                         review.template.pattern,
                         review.approved,
                         edited,
                         review.edited_text,
+                        pool_order(review.source.text),
                         review.source.text,
                     ],
                 )

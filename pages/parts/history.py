@@ -19,8 +19,7 @@ def undo_button(project: Project) -> None:
     own = _own(project)
     if st.button("Undo", icon=":material/undo:", disabled=not own):
         with feedback.errors_shown():
-            project.history.undo(own[-1])
-            own.pop()
+            project.history.undo(own.pop())
             feedback.done("Undone.", clear="table")
 
 

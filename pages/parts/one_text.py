@@ -60,7 +60,7 @@ def _corrections(project: Project, run: Run, text: str, why: Explanation) -> Non
             chosen = class_id or st.session_state["other class"]
             st.session_state["other class"] = None
             project.examples.add([text], chosen)
-            feedback.notify(f"It is now an example of {names[chosen]}. Train again to learn it.")
+            feedback.notify(f"Labelled it as {names[chosen]}. Train again to learn from it.")
 
     with st.container(horizontal=True, vertical_alignment="center", key="corrections"):
         st.markdown("Wrong? Label it as", width="content")

@@ -17,14 +17,16 @@ def labelled_pool(project: Project, run: Run) -> None:
     if not (ids := project.examples.in_pool_order()):
         st.caption("The project has no texts. Import some on the Label page.")
         return
-    assistance.wake(project, review=False, run=run.job.id)
     st.markdown(
         f"Every row with its own columns and one label: yours, or else {run.name}'s. The model's "
         f"labels need a look below {project.settings.threshold:.0%} confidence, as set on Review."
     )
 
     def unread() -> int:
-        return len(project.predictions.lacking(run.job.id, 0, ids))
+        """It asks each time, as another tab may have asked for another run since."""
+        if left := project.predictions.lacking(run.job.id, 0, ids):
+            assistance.wake(project, run=run.job.id)
+        return len(left)
 
     if left := unread():
         st.caption(f"{run.name} has yet to classify {left:,} of the {len(ids):,} texts.")

@@ -28,10 +28,11 @@ def browser():
 
 
 @contextmanager
-def serving(command, folder):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def serving(command, folder, port=None):
+    if port is None:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     env = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
     with subprocess.Popen([*command, "app", f"--port={port}"], cwd=folder, env=env) as server:
         try:

@@ -20,7 +20,7 @@ def test_the_app_answers_this_machine_only(person):
 
 def test_another_website_cannot_post_labels(person):
     connection = http.client.HTTPConnection("127.0.0.1", person.port)
-    connection.request("POST", "/api/labeller", "{}")
+    connection.request("POST", "/api/labeller", "{}", {"Origin": "http://elsewhere.example"})
     assert connection.getresponse().status == 403
 
 

@@ -9,6 +9,7 @@ from fstc_core.files.read import parse_table
 from fstc_core.project import evidence
 from fstc_core.project.browsing import Filter, search
 from fstc_core.project.predictions import LIVE
+from tests.browser.conftest import serving
 
 MARKUP = "<img src=http://localhost:9/x.png> **b**"
 # Every text that reaches the screen, in order.
@@ -85,12 +86,6 @@ def test_an_import_is_labelled_from_the_keyboard_and_undone(project, person, vis
     assert label_of(project)[held] == suggested
     assert project.examples.for_training()[-1].origin == "accepted suggestion"
 
-    page.route("**/api/labeller", lambda route: route.abort())
-    keys.type("11")
-    expect(page.locator("#saved")).to_have_text("2 not saved")
-    page.unroute("**/api/labeller")
-    expect(page.locator("#progress")).to_have_text("71 labelled")
-
     person.open_tab("Table")
     grid = page.get_by_test_id("stDataFrame").bounding_box()
     page.mouse.click(grid["x"] + 18, grid["y"] + 52, delay=100)
@@ -99,6 +94,28 @@ def test_an_import_is_labelled_from_the_keyboard_and_undone(project, person, vis
     assert search(project, Filter())[0].id == 139
     person.press("Undo")
     assert search(project, Filter())[0].id == 140
+
+
+def test_answers_outlive_a_restart_of_the_app(pooled, browser, fstc, tmp_path):
+    for class_id in range(1, 5):
+        pooled.classes.update(class_id, str(class_id - 1), "")
+    with browser.new_page() as page:
+        with serving(fstc, tmp_path) as port:
+            page.goto(f"http://localhost:{port}/label?project=News")
+            saved(page)
+        page.keyboard.type("00")
+        page.keyboard.press("ArrowLeft")
+        page.keyboard.press("3")
+        expect(page.locator("#saved")).to_have_text("3 not saved")
+        with serving(fstc, tmp_path, port):
+            saved(page)
+            assert pooled.task().counts == [6, 5, 5, 6]
+            page.reload()
+            saved(page)
+            page.keyboard.press("z")
+            expect(page.locator("#earlier")).to_have_text("Earlier text · 0")
+            saved(page)
+    assert pooled.task().counts == [7, 5, 5, 5]
 
 
 def test_many_classes_are_found_by_search_and_by_the_likeliest_digits(pooled, visit):

@@ -96,3 +96,25 @@ def test_an_import_is_unseen_until_whole_and_a_killed_one_leaves_nothing(project
     assert export_table(project) == before
     imported(project, rows)
     assert (project.db.table("rows").count, project.task().counts[4]) == (4520, 4500)
+
+
+def test_labels_and_edits_are_undone_in_any_order(pooled):
+    labelled, edited = pooled.examples.label({30: 1}), pooled.examples.edit(30, "Reworded")
+    pooled.history.undo(labelled)
+    assert "Reworded" in pooled.task().pool
+    pooled.examples.label({30: 2})
+    pooled.history.undo(edited)
+    assert (pooled.task().counts, "Reworded" in pooled.task().texts) == ([5, 6, 5, 5], False)
+
+
+def test_a_test_text_keeps_its_wording_and_an_undo_spares_a_new_test_file(project):
+    text = project.task().texts[0]
+    importing.import_test_table(project, Table("t", ["text", "label"], [[text, "World"]]))
+    project.examples.edit(1, "Reworded")
+    assert project.test_examples()[0].text == text
+    (text_id,) = project.db.execute("select text_id from test_examples").fetchone()
+    relabelled = project.examples.relabel_test(text_id, 2)
+    importing.import_test_table(project, Table("t", ["text", "label"], [["Goal", "Sports"]]))
+    with pytest.raises(FstcError, match="changed again"):
+        project.history.undo(relabelled)
+    assert project.test_examples()[0].label == 1

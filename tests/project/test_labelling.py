@@ -1,20 +1,24 @@
+from datetime import date
+
 import numpy as np
 import pytest
 
 from fstc_core import FstcError
 from fstc_core.evaluation.holdout import Basis
-from fstc_core.files.read import parse_table
+from fstc_core.files.read import parse_table, read_table
 from fstc_core.files.table import Table
+from fstc_core.files.write import write_table
 from fstc_core.instant.fitting import fit_instant
 from fstc_core.instant.views import Networks
 from fstc_core.project import assistance, evidence, spot_check
 from fstc_core.project.census import Census
 from fstc_core.project.examples import Origin
-from fstc_core.project.exporting import final_table
+from fstc_core.project.exporting import export_table, final_table
 from fstc_core.project.importing import import_table
 from fstc_core.project.predictions import LIVE
 from fstc_core.project.queue import Keystroke, Queue
 from fstc_core.project.runs import Runs
+from fstc_core.project.store import Project
 from fstc_core.task import pool_sample
 
 
@@ -56,10 +60,19 @@ def test_a_keystroke_sent_twice_counts_once_and_is_undone_by_name(pooled):
 
 
 def test_a_label_never_lands_on_a_text_that_was_reworded_meanwhile(pooled):
+    queue = Queue(pooled, is_check=False)
+    (card,) = queue.cards([30])
     pooled.examples.edit(30, "Another text altogether")
-    with pytest.raises(FstcError, match="edited or deleted"):
-        Queue(pooled, is_check=False).apply(Keystroke("a", "label", 30, 1))
+    with pytest.raises(FstcError, match="edited meanwhile"):
+        queue.apply(Keystroke("a", "label", 30, 1, checksum=card["checksum"]))
     assert pooled.task().counts == [5] * 4
+
+
+def test_a_suggestion_never_replaces_another_tabs_label(pooled):
+    pooled.examples.label({30: 2})
+    with pytest.raises(FstcError, match="labelled elsewhere"):
+        Queue(pooled, is_check=False).apply(Keystroke("a", "accept", 30, 1))
+    assert pooled.task().counts == [5, 6, 5, 5]
 
 
 def test_the_stored_pool_is_the_one_that_python_samples(empty_project):
@@ -135,7 +148,7 @@ def test_the_export_has_one_label_a_row_and_comes_back_without_the_models(projec
     imported(project, "text,region\nShares fell,North\nGoal,South\nGoal,North\nRain,East\n")
     run_id = Runs(project).start("instant", {})
     work(project)
-    with pytest.raises(FstcError, match="not read them yet"):
+    with pytest.raises(FstcError, match="not classified every text"):
         final_table(project, run_id)
     assisted(project, work, run=run_id)
     project.examples.label({21: 3}, Origin.ACCEPTED)
@@ -158,6 +171,34 @@ def test_the_export_has_one_label_a_row_and_comes_back_without_the_models(projec
         ["Goal", goal.label, "North", "model", sure, is_lower],
     ]
     assert import_table(project, table, "text", "label").changes_nothing
+
+    names = {name: class_id for class_id, name in project.classes.names().items()}
+    project.classes.delete(names[goal.label])
+    assert final_table(project, run_id).rows[21] == ["Goal", None, "South", "model", None, True]
+
+
+def test_a_plain_export_marks_accepted_suggestions_and_bulk_ones_stay_out_of_a_copy(
+    pooled, tmp_path
+):
+    pooled.examples.accept({21: 1}, Origin.BULK)
+    pooled.examples.accept({22: 1}, Origin.ACCEPTED)
+    table = export_table(pooled)
+    assert table.texts("label_source")[19:23] == ["import", Origin.BULK, Origin.ACCEPTED, ""]
+    with Project.create(tmp_path / "copy") as copy:
+        import_table(copy, table, "text", "label")
+        assert copy.task().counts == [6, 5, 5, 5]
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "jsonl", "parquet"])
+def test_an_export_that_gained_a_column_adds_no_row(empty_project, tmp_path, kind):
+    rows = [["a", "x", ["one"], date(2026, 3, 14)], ["b", "y", [], date(2026, 3, 15)]]
+    table = Table("a", ["text", "label", "tags", "day"], rows)
+    import_table(empty_project, table, "text", None)
+    assert import_table(empty_project, table, "text", "label").rows == []
+    exported = export_table(empty_project)
+    assert [row[3:] for row in exported.rows] == [row[2:] for row in rows]
+    write_table(exported.with_columns({"notes": ["p", "q"]}), path := tmp_path / f"a.{kind}")
+    assert import_table(empty_project, read_table(path), "text", "label").changes_nothing
 
 
 def test_two_labels_for_one_text_are_pointed_out_until_settled(empty_project):

@@ -95,8 +95,8 @@ def test_editing_keeps_the_label_and_verdicts_and_deleting_can_be_undone(project
     reject_first(project)
     project.examples.edit(1, "Reworded")
     before = project.task()
-    assert (before.examples[-1].text, before.reviews[0].source.text) == ("Reworded", "Reworded")
-    deletion = project.examples.delete([project.examples.for_training()[-1].id])
+    assert (before.examples[0].text, before.reviews[0].source.text) == ("Reworded", "Reworded")
+    deletion = project.examples.delete([1])
     assert (project.task().counts[0], project.task().reviews) == (4, ())
     project.history.undo(deletion)
     assert project.task() == before

@@ -12,5 +12,5 @@ def show(project: Project, *, is_check: bool) -> None:
     component.mount(
         Path(__file__).with_name("labeller"),
         key=f"labeller {is_check} {handle.encode().hex()}",
-        data={"path": route.PATH, "token": route.TOKEN, "project": handle, "isCheck": is_check},
+        data={"path": route.PATH, "project": handle, "isCheck": is_check},
     )

@@ -4,9 +4,6 @@ const PINNED = 2; // the text on screen and the next, which no refit may swap
 const POLL_MS = 1000;
 const LONG_TEXT = 450;
 
-// The app hands out a new token when it restarts, and an outbox may outlive its page.
-const shared = (globalThis.fstcLabeller ??= { token: "" });
-
 /** Which text is up, what was done before it, and what the server has yet to confirm. */
 class Desk {
   ahead = []; // cards to come
@@ -17,7 +14,7 @@ class Desk {
   problem = "";
   outage = "";
   isOpen = true;
-  #keys = []; // of this page's answers that still stand, in the order given
+  #keys = []; // of the answers, in the order given
   #isSending = false;
   #timer;
 
@@ -36,17 +33,23 @@ class Desk {
 
   answer(kind, { id, name } = {}) {
     const card = this.card;
-    if (this.stepsBack) this.stepsBack -= 1;
+    const corrects = Boolean(this.stepsBack);
+    if (corrects) this.stepsBack -= 1;
     else this.ahead.shift();
-    const key = this.#post({ kind, text_id: card.id, class_id: id, new_class: id ? "" : name });
-    // A correction takes the place of the answer that it corrects, and an undo brings that back.
-    const place = this.trail.findIndex((step) => step.card.id === card.id);
-    const step = { key, card, classId: id, name, replaced: this.trail[place] };
-    this.trail.splice(place < 0 ? this.trail.length : place, 1, step);
+    const answer = { text_id: card.id, checksum: card.checksum, class_id: id, new_class: id ? "" : name };
+    this.#note({ key: this.#post({ kind, corrects, ...answer }), card, classId: id, name });
+  }
+
+  /** A correction takes the place of the answer that it corrects, and an undo brings that back. */
+  #note(step) {
+    const place = this.trail.findIndex((each) => each.card.id === step.card.id);
+    this.trail.splice(place < 0 ? this.trail.length : place, 1, { ...step, replaced: this.trail[place] });
+    this.#keys.push(step.key);
   }
 
   undo() {
-    const latest = this.trail.findLast((step) => step.key === this.#keys.at(-1)) ?? this.trail.at(-1);
+    const steps = new Map(this.trail.map((step) => [step.key, step]));
+    const latest = steps.get(this.#keys.findLast((key) => steps.has(key)));
     if (!latest) return;
     this.#post({ kind: "undo", undoes: latest.key });
     this.#takeBack(latest);
@@ -54,7 +57,6 @@ class Desk {
 
   #takeBack(step) {
     const place = this.trail.indexOf(step);
-    this.#keys = this.#keys.filter((key) => key !== step.key);
     if (step.replaced) {
       this.trail[place] = step.replaced;
       this.stepsBack = this.trail.length - place;
@@ -73,7 +75,6 @@ class Desk {
 
   #post(stroke) {
     const key = crypto.randomUUID();
-    if (stroke.text_id) this.#keys.push(key);
     this.outbox.push({ key, ...stroke });
     this.problem = "";
     queueMicrotask(() => this.sync());
@@ -86,7 +87,6 @@ class Desk {
     return fetch(path, {
       method: "POST",
       keepalive: true,
-      headers: { "x-token": shared.token },
       body: JSON.stringify({ project, isCheck, strokes, held, isFirst: !this.facts }),
     });
   }
@@ -112,7 +112,7 @@ class Desk {
   #take(answer, confirmed) {
     this.outbox.splice(0, confirmed);
     this.facts = answer;
-    this.trail = answer.trail ?? this.trail;
+    for (const step of answer.trail ?? []) this.#note(step);
     for (const [key, reason] of Object.entries(answer.refused)) {
       const step = this.trail.find((each) => each.key === key);
       this.problem = step ? `Not saved: “${step.card.text.slice(0, 60)}”. ${reason}` : reason;
@@ -123,8 +123,8 @@ class Desk {
     }
     const fresh = new Map([...answer.held, ...answer.cards].map((card) => [card.id, card]));
     const pinned = this.ahead.slice(0, PINNED).map((card, place) => {
-      const isFixed = place === 0 && card.guess;
-      return isFixed ? card : (fresh.get(card.id) ?? card);
+      if (place > 0) return fresh.get(card.id) ?? card;
+      return { ...card, guess: card.guess ?? fresh.get(card.id)?.guess };
     });
     const taken = new Set([...pinned.map((card) => card.id), ...this.outbox.map((s) => s.text_id)]);
     this.ahead = [...pinned, ...answer.cards.filter((card) => !taken.has(card.id))];
@@ -184,12 +184,16 @@ class Labeller {
     return this.classes.find((each) => each.id === this.desk.card?.guess?.class_id);
   }
 
-  /** What the digits stand for: every class if there are few, or else this text's likeliest. */
+  /** Each digit's class: every class if there are few, or else this text's likeliest. */
   get numbered() {
-    if (this.classes.length <= DIGITS.length) return this.classes;
+    if (this.classes.every((each) => /^\d$/.test(each.name))) {
+      return new Map(this.classes.map((each) => [each.name, each]));
+    }
     const guess = this.desk.card?.guess;
     const ids = guess ? [guess.class_id, ...guess.runners_up] : [];
-    return ids.flatMap((id) => this.classes.filter((each) => each.id === id));
+    const likeliest = ids.flatMap((id) => this.classes.filter((each) => each.id === id));
+    const shown = this.classes.length <= DIGITS.length ? this.classes : likeliest;
+    return new Map(shown.map((each, place) => [DIGITS[place], each]));
   }
 
   get found() {
@@ -210,6 +214,7 @@ class Labeller {
   label(choice) {
     if (!this.desk.card) this.desk.problem = "No text is on screen, so that key did nothing.";
     else if (choice) this.desk.answer("label", choice);
+    else this.desk.problem = "That digit has no class here. Press / to find one by its name.";
   }
 
   skip() {
@@ -262,8 +267,8 @@ class Labeller {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (key === "/") return () => this.search.focus();
     // By its place too, for keyboards whose digits need Shift.
-    const digit = DIGITS.indexOf(/^\d$/.test(key) ? key : event.code.match(/^Digit(\d)$/)?.[1]);
-    if (digit >= 0) return queued(() => this.label(this.numbered[digit]));
+    const digit = /^\d$/.test(key) ? key : event.code.match(/^Digit(\d)$/)?.[1];
+    if (digit) return queued(() => this.label(this.numbered.get(digit)));
     // A button or link that has the focus keeps its own keys.
     if (target.matches?.("button, a, summary, [role=tab]")) return;
     const name = { enter: "accept", arrowright: "skip", arrowleft: "back", backspace: "undo" }[key];
@@ -337,8 +342,9 @@ class Labeller {
 
   #drawChoices() {
     const isSearching = Boolean(this.search.value.trim());
-    const numbered = isSearching ? [] : this.numbered;
-    const choices = isSearching ? this.found : numbered.length ? numbered : this.classes;
+    const numbered = isSearching ? new Map() : this.numbered;
+    const digits = [...numbered.keys()];
+    const choices = isSearching ? this.found : numbered.size ? [...numbered.values()] : this.classes;
     const marked = isSearching ? choices[this.#marked] : this.suggested;
     const sure = `${Math.min(Math.round(100 * this.desk.card?.guess?.confidence), 99)}% sure`;
     // Buttons that are replaced between a press and its release would lose the click.
@@ -347,7 +353,7 @@ class Labeller {
     this.#drawnChoices = state;
     const buttons = choices.map((choice, place) => {
       const button = element("button", "", choice === marked ? "marked" : "");
-      if (numbered.length) button.append(element("kbd", DIGITS[place]));
+      if (numbered.size) button.append(element("kbd", digits[place]));
       button.append(element("span", choice.id ? choice.name : `Add the class “${choice.name}”`, "name"));
       const count = choice.id && !this.desk.data.isCheck ? `${choice.count} labelled` : "";
       button.append(element("small", choice === marked && !isSearching ? sure : count));
@@ -364,7 +370,6 @@ class Labeller {
 const mounted = new WeakMap();
 
 export default function ({ data, parentElement }) {
-  shared.token = data.token;
   if (!mounted.has(parentElement)) mounted.set(parentElement, new Labeller(parentElement, data));
   return () => {
     mounted.get(parentElement)?.close();

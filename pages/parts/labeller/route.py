@@ -1,6 +1,5 @@
 """The labeller's line to its project: keystrokes in, the next texts out."""
 
-import secrets
 from dataclasses import asdict
 from typing import Any
 
@@ -18,13 +17,12 @@ from fstc_core.project.store import Project, projects_home
 from pages.parts import feedback
 
 PATH = "/api/labeller"
-# Any website can make a browser post here. Only the app's own pages are told this.
-TOKEN = secrets.token_urlsafe()
 _TRAIL_LENGTH = 100
 
 
 async def _exchange(request: Request) -> Response:
-    if not secrets.compare_digest(request.headers.get("x-token", "").encode(), TOKEN.encode()):
+    # Any website can make a browser post here, but the browser says which one did.
+    if request.headers.get("origin") != f"{request.url.scheme}://{request.url.netloc}":
         return Response(status_code=403)
     try:
         return JSONResponse(await run_in_threadpool(_answer, await request.json()))

@@ -16,7 +16,7 @@ def show(project: Project) -> None:
         st.markdown(f"**The same text under two labels: {len(conflicts):,}**")
         rows = st.container(gap="xsmall")
         for conflict in relabelling.page_of(conflicts, "conflicts"):
-            with rows.container(border=True, key=f"conflict-{conflict.text_ids[0]}"):
+            with rows.container(border=True):
                 _conflict(project, conflict)
     suspects = evidence.suspects(project)
     st.markdown(f"**Labels that look wrong: {len(suspects):,}**")

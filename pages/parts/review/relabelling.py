@@ -41,7 +41,7 @@ def show(
         new: int = class_id or st.session_state[widget]
         with feedback.errors_shown():
             if is_test:
-                action = project.examples.relabel_test(each.text_id, each.label, new)
+                action = project.examples.relabel_test(each.text_id, new)
             else:
                 action = project.examples.label({each.text_id: new}, confirmed=True)
             history.remember(project, action)
