@@ -47,8 +47,11 @@ def summary(results: list[dict[str, Any]]) -> str:
     ]
     random, picked = random.mean(0), picked.mean(0)
     # From where it stays above, so that one lucky point does not count.
-    stays = np.minimum.accumulate(picked[::-1])[::-1] >= random[-1]
-    lines.append(f"picked matches random's last score from {labels[stays][:1].tolist()} labels on")
+    stays = np.minimum.accumulate(picked[::-1])[::-1] >= random.max()
+    best, matched = labels[random.argmax()], labels[stays][:1].tolist()
+    lines.append(
+        f"random's best, {random.max():.1f} at {best} labels, is matched from {matched} on"
+    )
     behind = {int(n): round(float(gap), 1) for n, gap in zip(labels, picked - random, strict=True)}
     lines.append(f"behind at { {n: gap for n, gap in behind.items() if gap < 0} }")
     return "\n  ".join([results[0]["dataset"], *lines])

@@ -20,6 +20,7 @@ LABEL_HEADERS = (
     *("label", "labels", "class", "category", "intent", "sentiment", "topic", "target", "tag"),
     *("classname", "labelname", "labeltext", "labelresponses"),
 )
+_ROWS_TO_GUESS_FROM = 100
 
 
 def header_key(header: str) -> str:
@@ -80,6 +81,15 @@ class Table:
         if len(others) == 1:
             return others[0]
         raise self._missing("text")
+
+    def wordiest_column(self) -> str:
+        """A guess at the column of texts, for where a person will see it and can change it."""
+        sample = self.rows[:: max(1, len(self.rows) // _ROWS_TO_GUESS_FROM)]
+
+        def letters(index: int) -> int:
+            return sum(map(str.isalpha, "".join({cell_text(row[index]) for row in sample})))
+
+        return self.columns[max(range(len(self.columns)), key=letters)]
 
     def label_column(self, chosen: str | None = None) -> str | None:
         return self._column(chosen, LABEL_HEADERS)

@@ -38,7 +38,7 @@ def table_upload(
         st.session_state[slot] = (source, parse_table(data, name))
     table: Table = st.session_state[slot][1]
 
-    text_guess = label_guess = None
+    text_guess, label_guess = table.wordiest_column(), None
     with suppress(FstcError):
         label_guess = table.label_column()
         text_guess = table.text_column()

@@ -90,3 +90,10 @@ def test_json_lines_have_one_type_a_column_as_arrow_needs(tmp_path):
         "mixed": ["1", "two"],
         "score": [None, 0.5],
     }
+
+
+def test_the_wordiest_column_is_the_guess_whatever_the_headers_say():
+    rows = [
+        [f"2026-03-1{n} 08:00:00", "North West England", f"Parcel {n} was late"] for n in range(3)
+    ]
+    assert Table("", ["When", "Where", "Q7"], rows).wordiest_column() == "Q7"

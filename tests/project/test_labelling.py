@@ -2,8 +2,10 @@ from datetime import date
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 from fstc_core import FstcError
+from fstc_core.cli import main
 from fstc_core.evaluation.holdout import Basis
 from fstc_core.files.read import parse_table, read_table
 from fstc_core.files.table import Table
@@ -175,6 +177,17 @@ def test_the_export_has_one_label_a_row_and_comes_back_without_the_models(projec
     names = {name: class_id for class_id, name in project.classes.names().items()}
     project.classes.delete(names[goal.label])
     assert final_table(project, run_id).rows[21] == ["Goal", None, "South", "model", None, True]
+
+
+def test_the_command_labels_the_rest_with_a_trained_run(pooled, work, tmp_path):
+    command = ["export", str(pooled.folder), "--predict", "--out", str(tmp_path / "out.csv")]
+    assert "no finished run" in CliRunner().invoke(main, command).output
+    Runs(pooled).start("amlda", {"epochs": 1})
+    work(pooled)
+    assert CliRunner().invoke(main, command).exit_code == 0
+    texts, labels = read_table(tmp_path / "out.csv").examples()
+    assert labels[20:] == list(Runs(pooled).in_use().load().predict(texts[20:]))
+    assert len(labels) == 60
 
 
 def test_a_plain_export_marks_accepted_suggestions_and_bulk_ones_stay_out_of_a_copy(
