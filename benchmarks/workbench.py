@@ -23,7 +23,7 @@ from benchmarks.data import RESULTS, Split, append_result, is_stored, stored_res
 from benchmarks.timing import timed
 from fstc_core.files.table import Table
 from fstc_core.files.write import write_table
-from fstc_core.project.jobs import Status
+from fstc_core.project.jobs import Status, worker_lock
 from fstc_core.project.runs import Runs
 from fstc_core.project.store import Project
 from tests.browser.conftest import QUIET, serving
@@ -132,7 +132,9 @@ def measure(page: Page, news: Split, rows: int, folder: Path) -> dict[str, Any]:
     os.environ["FSTC_HOME"] = str(folder / "home")
     with Project.create(folder / "home" / "News") as project, serving([FSTC], folder) as port:
         project.classes.ensure(sorted(set(news.labels)))
-        return figures | in_the_app(Person(page, port), project, file, pool)
+        figures |= in_the_app(Person(page, port), project, file, pool)
+    with worker_lock(project.folder):  # or its last work would slow the next measurement
+        return figures
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """Which views a model reads. Speed allows one base-size pass a text, so several compete for it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fstc_core.amlda.groundwork import Groundwork, lay_groundwork
 from fstc_core.amlda.template_choice import template_sample
@@ -37,11 +38,12 @@ def choose_views(networks: Networks, filled: Filled, progress: Progress) -> tupl
 def read_through(
     views: Sequence[View], networks: Networks, filled: Filled, progress: Progress
 ) -> tuple[Reading, ...]:
-    """As `choose_views` would, had it chosen these."""
+    """The label words come from the view's own template, so a new example is read only once."""
 
     def reading(view: View) -> Reading:
         if isinstance(view, MaskView):
-            ground = lay_groundwork(view.frozen, filled.task, progress)
+            task = replace(filled.task, template=view.template)
+            ground = lay_groundwork(view.frozen, task, progress)
             return mask_reading(ground, view.template, filled, progress)
         return sentence_reading(view, _SMALL if view == networks.small else _BASE, filled, progress)
 

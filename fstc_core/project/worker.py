@@ -41,12 +41,12 @@ def serve(folder: Path, idle_seconds: float = IDLE_SECONDS) -> None:
 
 
 def _work_until_idle(project: Project, jobs: Jobs, idle_seconds: float) -> None:
-    app, last_busy, errands = os.getppid(), time.monotonic(), _Errands(project)
+    last_busy, errands = time.monotonic(), _Errands(project)
     while True:
         if waiting := jobs.waiting():
             if jobs.claim(waiting[0].id):
                 _do(project, jobs, waiting[0])
-        elif os.getppid() != app:
+        elif errands.is_orphaned:
             return
         elif not errands.step():
             if time.monotonic() - last_busy >= idle_seconds:
@@ -83,7 +83,12 @@ class _Errands:
         self._assistant: Assistant | None = None
         self._steps: Iterator[None] | None = None
         self._brief = project.computed.get("finished")
-        self._retry_at = float("inf")
+        self._retry_at, self._app = float("inf"), os.getppid()
+
+    @property
+    def is_orphaned(self) -> bool:
+        """Whether the app has stopped. A job outlives it, and the assistant does not."""
+        return os.getppid() != self._app
 
     def step(self) -> bool:
         """Whether there was anything to do."""
@@ -101,6 +106,8 @@ class _Errands:
             self._steps = None
             project.computed.set("finished", self._brief)
             project.computed.set("activity", None)
+        except CancelledError:
+            self._steps = None
         except Exception as error:
             self._steps, self._retry_at = None, time.monotonic() + _SECONDS_TO_RETRY
             self._report(error=_message(error))
@@ -117,6 +124,8 @@ class _Errands:
         yield from self._assistant.work(wishes)
 
     def _report(self, **fields: Any) -> None:
+        if self.is_orphaned and "error" not in fields:
+            raise CancelledError
         self._project.computed.set("activity", fields)
 
 
