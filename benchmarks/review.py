@@ -73,11 +73,13 @@ def flipped_found(session: Session, seed: int) -> dict[str, float]:
 
 @click.command()
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.option("--dataset", "datasets", multiple=True, default=SETS)
 @cache_option
 @click.option("--out", type=click.Path(path_type=Path), default=RESULTS / "review.jsonl")
-def main(data: Path, cache: Path | None, out: Path) -> None:
+def main(data: Path, datasets: tuple[str, ...], cache: Path | None, out: Path) -> None:
     networks = Networks(cache=cache)
-    for dataset, measure in (("ag_news", flipped_found), *((name, coverage) for name in SETS)):
+    flips = [(name, flipped_found) for name in datasets if name == "ag_news"]
+    for dataset, measure in (*flips, *((name, coverage) for name in datasets)):
         case = {"dataset": dataset, "measure": measure.__name__}
         for seed in range(5):
             if not is_stored(out, line := case | {"seed": seed}):
