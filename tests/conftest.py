@@ -104,7 +104,7 @@ def pooled(project):
 def work(monkeypatch):
     """Leaves jobs and the assistant waiting, and gives the means to do them in this process."""
     monkeypatch.setattr(jobs, "start_worker", lambda folder: None)
-    return lambda project: worker.serve(project.folder, idle_seconds=0)
+    return lambda project: worker.serve(project.folder, lambda: False, idle_seconds=0)
 
 
 @pytest.fixture(scope="session")

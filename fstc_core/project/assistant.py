@@ -34,18 +34,17 @@ class Assistant:
         with project.snapshot():
             task, class_ids = project.task(), list(project.classes.names())
             pool, scored = project.examples.pool(), evidence.labels(project)
-        if not (task.pool or task.examples):
-            return
-        reading = self._follow(affordable(task), class_ids, pool)
-        next(reading)
-        yield
+        # Without a pool there is nothing to suggest, and the Words page may want the cores.
+        is_followed = bool(task.pool) or wishes.review
+        reading = self._follow(affordable(task), class_ids, pool) if is_followed else iter(())
+        yield next(reading, None)
 
         outside = [i for basis in (Basis.SPOT_CHECK, Basis.TEST_FILE) for i, _ in scored[basis]]
         run = Runs(project).finished(wishes.run)
         by_run = Sorter.of_run(project, run) if run else None
         yield from self._sweep(by_run, outside, "Scoring")
         yield from reading
-        live = self._sorter(class_ids)
+        live = self._sorter(class_ids) if is_followed else None
         if wishes.review and live:
             yield from self._sweep(live, outside, "Scoring")
             yield from self._audit(task, class_ids, stamp)

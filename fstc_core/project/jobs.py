@@ -182,7 +182,7 @@ def start_worker(folder: Path) -> None:
     with (folder / "worker.log").open("ab") as log:
         worker = subprocess.Popen(
             # -P: no Python file that lies in the working folder gets imported.
-            [sys.executable, "-P", "-m", "fstc_core.project.worker", str(folder)],
+            [sys.executable, "-P", "-m", "fstc_core.project.worker", folder, str(os.getpid())],
             # A checkout run by `streamlit run app.py` may not be installed.
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, search_path))},
             stdin=subprocess.DEVNULL,

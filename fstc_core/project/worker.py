@@ -1,10 +1,10 @@
-"""The process that does a project's jobs: `python -m fstc_core.project.worker FOLDER`."""
+"""The process that does a project's jobs: `python -m fstc_core.project.worker FOLDER APP_PID`."""
 
 import os
 import sys
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,25 +28,30 @@ _POLL_SECONDS = 0.1
 _SECONDS_TO_RETRY = 60
 
 
-def serve(folder: Path, idle_seconds: float = IDLE_SECONDS) -> None:
+def serve(
+    folder: Path, has_app_stopped: Callable[[], bool], idle_seconds: float = IDLE_SECONDS
+) -> None:
+    """A job outlives the app, and the assistant does not."""
     with Project(folder) as project:
         jobs = Jobs(project)
         # Another worker may be busy, or about to leave. Wait until it takes the job or goes.
         while True:
             with suppress(Timeout), worker_lock(folder).acquire(timeout=2 * _POLL_SECONDS):
                 jobs.fail_interrupted()
-                _work_until_idle(project, jobs, idle_seconds)
+                _work_until_idle(project, jobs, has_app_stopped, idle_seconds)
             if not jobs.waiting():
                 return
 
 
-def _work_until_idle(project: Project, jobs: Jobs, idle_seconds: float) -> None:
-    last_busy, errands = time.monotonic(), _Errands(project)
+def _work_until_idle(
+    project: Project, jobs: Jobs, has_app_stopped: Callable[[], bool], idle_seconds: float
+) -> None:
+    last_busy, errands = time.monotonic(), _Errands(project, has_app_stopped)
     while True:
         if waiting := jobs.waiting():
             if jobs.claim(waiting[0].id):
                 _do(project, jobs, waiting[0])
-        elif errands.is_orphaned:
+        elif has_app_stopped():
             return
         elif not errands.step():
             if time.monotonic() - last_busy >= idle_seconds:
@@ -78,17 +83,12 @@ def _message(error: Exception) -> str:
 class _Errands:
     """The assistant's work, a short step at a time, so that a job or a new label comes first."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, has_app_stopped: Callable[[], bool]) -> None:
+        self._project, self._has_app_stopped = project, has_app_stopped
         self._assistant: Assistant | None = None
         self._steps: Iterator[None] | None = None
         self._brief = project.computed.get("finished")
-        self._retry_at, self._app = float("inf"), os.getppid()
-
-    @property
-    def is_orphaned(self) -> bool:
-        """Whether the app has stopped. A job outlives it, and the assistant does not."""
-        return os.getppid() != self._app
+        self._retry_at = float("inf")
 
     def step(self) -> bool:
         """Whether there was anything to do."""
@@ -124,7 +124,7 @@ class _Errands:
         yield from self._assistant.work(wishes)
 
     def _report(self, **fields: Any) -> None:
-        if self.is_orphaned and "error" not in fields:
+        if self._has_app_stopped() and "error" not in fields:
             raise CancelledError
         self._project.computed.set("activity", fields)
 
@@ -132,4 +132,5 @@ class _Errands:
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(5)
-    serve(Path(sys.argv[1]))
+    # Windows gives an orphan no new parent, so there the worker ends only by idling.
+    serve(Path(sys.argv[1]), lambda: sys.platform != "win32" and os.getppid() != int(sys.argv[2]))

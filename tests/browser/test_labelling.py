@@ -1,3 +1,4 @@
+import threading
 import zipfile
 from io import BytesIO
 
@@ -6,7 +7,7 @@ from playwright.sync_api import expect
 
 from fstc_core import FewShotClassifier
 from fstc_core.files.read import parse_table
-from fstc_core.project import evidence
+from fstc_core.project import evidence, worker
 from fstc_core.project.browsing import Filter, search
 from fstc_core.project.predictions import LIVE
 from tests.browser.conftest import serving
@@ -24,7 +25,18 @@ WATCH = """node => {
 
 
 @pytest.fixture
-def visit(person):
+def assistant(project):
+    """A worker in this process, which has torch imported and tiny models in place of real ones."""
+    stopped = threading.Event()
+    thread = threading.Thread(target=worker.serve, args=(project.folder, stopped.is_set))
+    thread.start()
+    yield
+    stopped.set()
+    thread.join()
+
+
+@pytest.fixture
+def visit(person, assistant):
     def go(title):
         person.page.goto(f"http://localhost:{person.port}/{title}?project=News")
         person.sees("Classifier in use")
@@ -96,7 +108,7 @@ def test_an_import_is_labelled_from_the_keyboard_and_undone(project, person, vis
     assert search(project, Filter())[0].id == 140
 
 
-def test_answers_outlive_a_restart_of_the_app(pooled, browser, fstc, tmp_path):
+def test_answers_outlive_a_restart_of_the_app(pooled, assistant, browser, fstc, tmp_path):
     for class_id in range(1, 5):
         pooled.classes.update(class_id, str(class_id - 1), "")
     with browser.new_page() as page:

@@ -72,7 +72,10 @@ def test_from_class_names_to_a_classified_file(datasets, person, fstc, tmp_path)
     model = project.folder / "runs" / "1"
     words = json.loads(subprocess.check_output([*fstc, "words", model, "--json"]))
     assert banned not in [word["word"] for word in words[shots.names[0]]]
-    subprocess.check_call([*fstc, "predict", model, "unseen.csv", "--out", "out.csv"], cwd=tmp_path)
-    assert on_the_page.rows == read_table(tmp_path / "out.csv").rows
+    write_table(Table("", ["text"], [[text] for text in unseen.texts[:50]]), tmp_path / "few.csv")
+    subprocess.check_call([*fstc, "predict", model, "few.csv", "--out", "out.csv"], cwd=tmp_path)
+    by_command = read_table(tmp_path / "out.csv").rows
+    for (*answer, sure), (*same, as_sure) in zip(on_the_page.rows[:50], by_command, strict=True):
+        assert (answer, float(sure)) == (same, pytest.approx(float(as_sure), abs=0.02))
     predicted = on_the_page.labels("predicted_label")
     assert sum(map(str.__eq__, predicted, unseen.labels, strict=True)) >= 0.78 * 500

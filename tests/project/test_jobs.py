@@ -108,7 +108,9 @@ def test_a_file_is_classified_row_for_row(project, runs, work):
 
 def test_a_worker_heeds_a_cancellation_and_a_killed_one_is_noticed(project, runs, work):
     cancelled, killed = (runs.start("amlda", {"epochs": 10_000}) for _ in range(2))
-    worker = subprocess.Popen([sys.executable, "-m", "fstc_core.project.worker", project.folder])
+    worker = subprocess.Popen(
+        [sys.executable, "-m", "fstc_core.project.worker", project.folder, "0"]
+    )
     try:
         wait_until(lambda: runs.jobs.events(cancelled, "step"))
         runs.jobs.cancel(cancelled)
