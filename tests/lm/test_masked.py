@@ -78,7 +78,8 @@ def test_a_prompt_is_read_once_across_backbones_that_share_a_file(tiny_model, ne
     assert torch.equal(second[:5], first)
 
     (tmp_path / "cache.db").write_bytes(b"not a database" * 99)
-    assert torch.equal(read(news[0][:7])[0], second)
+    # Read again in other batches, which some CPUs round otherwise.
+    torch.testing.assert_close(read(news[0][:7])[0], second)
 
 
 def test_two_models_never_share_cached_states(tiny_model, tmp_path):
